@@ -1,0 +1,1 @@
+"""Audio, statistics, learning and reports, as plain functions that need no server."""

@@ -1,0 +1,61 @@
+"""What a report says, apart from how it looks. Every string is plain text, never markup."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+
+import pandas as pd
+from matplotlib.figure import Figure
+
+
+@dataclass(frozen=True)
+class Text:
+    """A paragraph. A warning is set apart, so that it cannot be missed."""
+
+    text: str
+    warning: bool = False
+
+
+@dataclass(frozen=True)
+class Table:
+    """A table as the reader sees it. Long ones are shortened, with a pointer to `source`, a key of `Report.tables`."""
+
+    caption: str
+    rows: pd.DataFrame
+    source: str = ""
+
+
+@dataclass(frozen=True)
+class Plot:
+    """A figure, saved as `figures/<name>`. `draw` fills an empty figure of `size` inches, in the report's style."""
+
+    name: str
+    caption: str
+    draw: Callable[[Figure], None]
+    size: tuple[float, float] = (6.5, 3.2)
+
+
+Block = Text | Table | Plot
+
+
+@dataclass(frozen=True)
+class Section:
+    title: str
+    blocks: list[Block]
+
+
+@dataclass
+class Report:
+    """A whole report.
+
+    `notice` is a banner above everything, such as that the listeners are simulated. `findings` open the report in
+    plain sentences and `methods` closes it. `tables` become `tables/<key>.csv` and the sheets of the workbook.
+    `record` holds what is needed to repeat the work: settings, seed, versions and the input's hash.
+    """
+
+    title: str
+    notice: str = ""
+    findings: list[str] = field(default_factory=list)
+    sections: list[Section] = field(default_factory=list)
+    methods: list[str] = field(default_factory=list)
+    tables: dict[str, pd.DataFrame] = field(default_factory=dict)
+    record: dict[str, str] = field(default_factory=dict)

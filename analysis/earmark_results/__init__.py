@@ -1,0 +1,1 @@
+"""Reports and trained models, made on workers from a study's answers."""

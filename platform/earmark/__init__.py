@@ -1,0 +1,1 @@
+"""The Earmark server: settings, URLs, workers, the `earmark` command and the demo."""
