@@ -50,7 +50,7 @@ def _promised_size(file: BinaryIO, size: int) -> int:
             return _end_of_matroska(file)
         case b"OggS", _, _:
             return _end_of_ogg(file, size)
-    return _end_of_mp3(file, head)
+    return _end_of_mp3(file, head, size)
 
 
 def _end_of_chunk(file: BinaryIO, size: int, wanted: bytes, layout: str, start: int, align: int) -> int:
@@ -107,8 +107,8 @@ def _end_of_ogg(file: BinaryIO, size: int) -> int:
     return start + page + 27 + segments + sum(tail[page + 27 : page + 27 + segments])
 
 
-def _end_of_mp3(file: BinaryIO, head: bytes) -> int:
-    """The byte count in the Xing or Info header. The tag before it is left out: encoders differ on counting it."""
+def _end_of_mp3(file: BinaryIO, head: bytes, size: int) -> int:
+    """From the byte count in the Xing or Info header, which follows the tag."""
     start = 0
     if head.startswith(b"ID3"):
         start = 10 + sum(byte << 7 * place for place, byte in enumerate(reversed(head[6:10])))
@@ -117,4 +117,5 @@ def _end_of_mp3(file: BinaryIO, head: bytes) -> int:
     if not frame.startswith(b"\xff") or mark < 0:
         return 0
     flags, _frames, length = struct.unpack_from(">III", frame, mark + 4)
-    return length if flags & 3 == 3 else 0
+    counts_the_tag = size - length in (0, 128)  # As some encoders do. A closing ID3v1 tag is 128 bytes.
+    return start + length if flags & 3 == 3 and not counts_the_tag else 0
