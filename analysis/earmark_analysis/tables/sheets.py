@@ -1,0 +1,109 @@
+"""A file's cells as text, before anything is known about headers."""
+
+import csv
+import io
+import zipfile
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+
+import chardet
+from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
+
+from earmark_analysis.errors import InputError
+from earmark_analysis.tables.names import WORKBOOK_SUFFIXES
+from earmark_analysis.tables.write import unguard
+
+MAX_BYTES = 200_000_000
+MAX_UNPACKED_BYTES = 500_000_000
+MAX_CELLS = 30_000_000
+SEPARATORS = ",;\t|"
+
+Row = tuple[int, list[str]]
+"""A line or row number, counted from 1, and its cells up to the last one that holds something."""
+
+
+@dataclass(frozen=True)
+class Sheet:
+    """One way to read a file: a sheet of a workbook, or a text file split at one separator (with no `title`)."""
+
+    title: str
+    rows: Callable[[], Iterator[Row]]
+
+
+def is_workbook(name: str) -> bool:
+    return Path(name).suffix.lower() in WORKBOOK_SUFFIXES
+
+
+def place(name: str, number: object) -> str:
+    """A place in a file, for a message."""
+    return f"{name}, {'row' if is_workbook(name) else 'line'} {number}"
+
+
+def read_sheets(path: Path, name: str) -> list[Sheet]:
+    """The visible sheets of a workbook, or a text file under each separator. `name` decides which."""
+    try:
+        with path.open("rb") as file:
+            data = file.read(MAX_BYTES + 1)
+    except OSError as error:
+        raise InputError(f"{name} cannot be opened: {error.strerror}. Check its path.") from None
+    if len(data) > MAX_BYTES:
+        raise InputError(f"{name} is larger than {MAX_BYTES // 10**6} MB, the limit for a table. Split it.")
+    if is_workbook(name):
+        return _workbook_sheets(data, name)
+    encoding = chardet.detect(data, max_bytes=max(len(data), 1))["encoding"]
+    try:
+        text = data.decode(encoding or "")
+    except (LookupError, UnicodeError):
+        raise InputError(f"{name} is not a text table. Save it as CSV in UTF-8, or as XLSX.") from None
+    return [Sheet("", partial(_text_rows, text, separator, name)) for separator in SEPARATORS]
+
+
+def _text_rows(text: str, separator: str, name: str) -> Iterator[Row]:
+    reader = csv.reader(io.StringIO(text, newline=""), delimiter=separator, skipinitialspace=True, strict=True)
+    line = 1
+    try:
+        for cells in reader:
+            if cells := _tidy(cells):
+                yield line, cells
+            line = reader.line_num + 1
+    except csv.Error as error:
+        raise InputError(f"{place(name, line)} cannot be read ({error}). Check its quotation marks.") from None
+
+
+def _workbook_sheets(data: bytes, name: str) -> list[Sheet]:
+    try:
+        if data.startswith(b"PK"):
+            unpacked = sum(entry.file_size for entry in zipfile.ZipFile(io.BytesIO(data)).infolist())
+            if unpacked > MAX_UNPACKED_BYTES:
+                raise InputError(f"{name} unpacks to over {MAX_UNPACKED_BYTES // 10**6} MB. Save the table as CSV.")
+        workbook = CalamineWorkbook.from_filelike(io.BytesIO(data))
+        return [
+            Sheet(sheet.name, partial(_workbook_rows, workbook.get_sheet_by_name(sheet.name), name))
+            for sheet in workbook.sheets_metadata
+            if sheet.typ == SheetTypeEnum.WorkSheet and sheet.visible == SheetVisibleEnum.Visible
+        ]
+    except (CalamineError, zipfile.BadZipFile) as error:
+        raise InputError(f"{name} is not a readable workbook ({error}). Save it again as XLSX or CSV.") from None
+
+
+def _workbook_rows(sheet: CalamineSheet, name: str) -> Iterator[Row]:
+    last_row, last_column = sheet.end or (0, 0)
+    if (last_row + 1) * (last_column + 1) > MAX_CELLS:
+        raise InputError(f"{name}, sheet “{sheet.name}”, spans over {MAX_CELLS:,} cells. Delete its unused rows.")
+    for number, values in enumerate(sheet.to_python(skip_empty_area=False), start=1):
+        if cells := _tidy([_as_text(value) for value in values]):
+            yield number, cells
+
+
+def _as_text(value: object) -> str:
+    return str(value).removesuffix(".0") if isinstance(value, float) else str(value)
+
+
+def _tidy(cells: list[str]) -> list[str]:
+    cells = [cell.strip() for cell in cells]
+    cells = [unguard(cell).strip() if cell[:1] == "'" else cell for cell in cells]
+    while cells and not cells[-1]:
+        cells.pop()
+    return cells
