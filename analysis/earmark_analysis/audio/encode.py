@@ -30,7 +30,7 @@ def dithered(sound: Sound) -> Sound:
     """Round to 16 bits with triangular dither of ±1 step, seeded by the samples themselves."""
     random = np.random.default_rng(zlib.crc32(sound.samples.data))
     noise = random.random(sound.samples.shape, np.float32) - random.random(sound.samples.shape, np.float32)
-    return Sound(np.rint(sound.samples * 2**15 + noise) / 2**15, sound.rate)
+    return Sound(np.rint(sound.samples * 2**15 + noise).astype(np.float32) / np.float32(2**15), sound.rate)
 
 
 def encode(sound: Sound, format: Literal["flac", "wav"], bits: Literal[16, 24] | None = None) -> bytes:

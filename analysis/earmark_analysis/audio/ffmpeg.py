@@ -24,13 +24,13 @@ _LENGTH_IS_GUESSED = {"mp3", "aac", "amr", "wav", "w64"}
 def read(file: BinaryIO) -> Sound:
     """Decode the first audio track."""
     with _track(file) as track:
-        rate, channels = track.rate, track.channels
+        rate, channels = track.codec_context.sample_rate, track.codec_context.channels
         promised = _promised_seconds(track)
         if rate:
             limits.check(round(promised * rate), channels, rate)
         blocks: list[np.ndarray] = []
         frames = 0
-        for frame in track.container.decode(track):
+        for frame in _frames(track):
             shape = frame.sample_rate, frame.layout.nb_channels
             if blocks and shape != (rate, channels):
                 raise InputError("its sample rate or channels change midway. Export it again as WAV or FLAC.")
@@ -48,7 +48,7 @@ def read(file: BinaryIO) -> Sound:
 def probe(file: BinaryIO) -> tuple[int, int]:
     """The rate and the channels of the first audio track."""
     with _track(file) as track:
-        return track.rate, track.channels
+        return track.codec_context.sample_rate, track.codec_context.channels
 
 
 @contextmanager
@@ -76,6 +76,22 @@ def _track(file: BinaryIO) -> Iterator[Any]:
             raise InputError("the audio is cut short or damaged. Copy or export it again.") from error
 
 
+def _frames(track: Any) -> Iterator[av.AudioFrame]:
+    """Taggers leave lyrics and padding at the end of an MP3, so there a bad packet counts only if audio follows."""
+    damage = None
+    for packet in track.container.demux(track):
+        try:
+            frames = packet.decode()
+        except av.InvalidDataError as error:
+            if track.container.format.name != "mp3":
+                raise
+            damage = error
+            continue
+        if frames and damage:
+            raise damage
+        yield from frames
+
+
 def _promised_seconds(track: Any) -> float:
     if track.container.format.name in _LENGTH_IS_GUESSED:
         return 0
@@ -86,7 +102,7 @@ def _promised_seconds(track: Any) -> float:
 
 def _floats(frame: av.AudioFrame) -> np.ndarray:
     """A frame as (frames, channels), with full scale at 1."""
-    # Converted by FFmpeg to one interleaved plane: PyAV miscounts the planes of planar audio with 8 or more channels.
+    # Interleave first: some versions of PyAV miscount the planes of audio with 8 or more channels.
     if frame.format.is_planar and frame.layout.nb_channels >= 8:
         (frame,) = av.AudioResampler(format="flt").resample(frame)
     raw = frame.to_ndarray()

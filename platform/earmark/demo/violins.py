@@ -24,8 +24,8 @@ _MAJOR = np.array([0, 2, 4, 5, 7, 9, 11])
 # The smooth outline of a body's response (Hz, dB): little below the air mode, then the wood modes, the nasal dip,
 # the bridge hill and the fall above it.
 _OUTLINE = np.array(
-    [(50, -50), (190, -16), (280, -4), (360, -7), (480, 0), (700, -1), (1000, 2), (1400, 0), (2400, 7), (3300, 6),
-     (4500, 0), (7000, -8), (11000, -18), (20000, -32)]
+    [(50, -50), (190, -16), (280, -4), (360, -7), (480, 0), (700, -1), (1000, 2), (1400, 0), (2400, 6), (3300, 5),
+     (4500, 5), (7000, 2), (11000, -3), (20000, -12)]
 )  # fmt: skip
 
 
@@ -93,7 +93,7 @@ def _compose(random: np.random.Generator) -> _Phrase:
     for move in moves:
         degrees.insert(0, degrees[0] + (move if 0 <= degrees[0] + move <= 9 else -move))
     octaves, steps = np.divmod(degrees, 7)
-    pitches = random.choice([60, 62, 64, 65, 67]) + 12 * octaves + _MAJOR[steps]
+    pitches = random.choice([58, 60, 62, 64, 65]) + 12 * octaves + _MAJOR[steps]
     return _Phrase(times, pitches, random.uniform(0.7, 1, len(beats)), random.random(len(beats)) < 0.5)
 
 
@@ -119,7 +119,7 @@ def _bow(phrase: _Phrase, player: _Player, frames: int, random: np.random.Genera
 
     # The hair scrapes once a period, as the string slips, and most where a stroke begins.
     bite = np.maximum(np.gradient(level), 0) * RATE / _HOP
-    scrape = _to_audio_rate((0.05 + 0.08 * player.brightness) * (level + 0.1 * bite))
+    scrape = _to_audio_rate((0.03 + 0.08 * player.brightness) * (level + 0.1 * bite))
     slip = (0.3 + np.cos(np.linspace(0, np.pi, _TABLE, dtype=np.float32)) ** 8).take(position)
     return string + scrape * slip * (2 * random.random(frames, np.float32) - 1)
 
@@ -177,15 +177,16 @@ def _body(number: int) -> np.ndarray:
     strengths = np.append([1.5, 0.5, -1.4, 1.6], random.standard_normal(120))
     ratio = frequencies[:, np.newaxis] / modes
     response = np.sum(strengths / (1 + 35j * (ratio - 1 / ratio)), axis=1)
-    tilt = random.normal(0, 1.5, len(_OUTLINE))
+    tilt = random.normal(0, 1, len(_OUTLINE))
     outline = np.interp(np.log(frequencies), np.log(_OUTLINE[:, 0]), _OUTLINE[:, 1] + tilt)
     return outline + 20 * np.log10(np.abs(response) + 0.12)
 
 
 def _nasality() -> np.ndarray:
-    """What sets an ill-matched violin apart, in dB: a honk near 1.4 kHz and a thin bottom."""
+    """What sets an ill-matched violin apart, in dB: a honk near 1.4 kHz, an edge near 5.6 kHz and a thin bottom."""
     octaves = np.log2(_body_frequencies() / 1400)
-    return 7 * np.exp(-((octaves / 0.45) ** 2)) - 4 * np.exp(-((octaves + 1.8) ** 2))
+    honk, edge, bottom = (np.exp(-(((octaves - centre) / 0.45) ** 2)) for centre in (0, 2, -1.8))
+    return 10 * honk + 10 * edge - 4 * bottom
 
 
 def _impulse_response(decibels: np.ndarray) -> np.ndarray:
