@@ -1,0 +1,1 @@
+"""A model's report: its tables, figures and words."""

@@ -1,0 +1,63 @@
+"""Warnings that the labels follow how the clips were saved, so that a model may learn that and not the sound."""
+
+from collections.abc import Sequence
+from pathlib import PurePath
+
+import numpy as np
+from numpy.typing import ArrayLike
+from sklearn.tree import DecisionTreeClassifier
+
+from earmark_analysis.descriptors.base import DescriptorSet
+from earmark_analysis.learning.checks import listed
+from earmark_analysis.learning.dataset import Dataset
+from earmark_analysis.learning.loading import Loaded
+from earmark_analysis.learning.reporting.wording import in_context
+from earmark_analysis.learning.scores import score
+
+
+def trait_warnings(loaded: Loaded, data: Dataset, folds: Sequence[np.ndarray]) -> list[str]:
+    """Name each trait from which alone a small decision tree predicts held-out labels better than guessing."""
+    containers = [(each.container or PurePath(each.name).suffix).lower() for each in loaded.examples]
+    traits: dict[str, ArrayLike] = {
+        "sample rate": [each.rate for each in loaded.described],
+        "number of channels": [each.channels for each in loaded.described],
+        # A name such as "take 1.5" has no file type, though it seems to have a suffix.
+        "file type": np.unique([each if each[1:2].isalpha() else "" for each in containers], return_inverse=True)[1],
+        "length of silence at the ends": [round(each.silence_s, 2) for each in loaded.described],
+    }
+    warnings = []
+    for trait, values in traits.items():
+        if np.ptp(values) == 0:
+            continue
+        predicted = _predict_from(np.array(values, dtype=float)[:, None], data, folds)
+        balanced = score(data.labels, predicted, data.groups, cross_validated=True)[1]
+        # The question is whether these clips are confounded, so having few groups must not silence the warning.
+        by_clip = score(data.labels, predicted, np.arange(len(predicted)), cross_validated=True)[1]
+        if by_clip.beats_chance or (predicted == data.labels).all():
+            warnings.append(
+                f"In these clips the {trait} alone predicts the label, with a held-out balanced accuracy of "
+                f"{in_context(balanced)}. The model is not given it, but if the classes were recorded or saved "
+                "differently, the model may have learnt the recording and not the sound."
+            )
+    return warnings
+
+
+def bandwidth_warnings(loaded: Loaded, descriptors: DescriptorSet) -> list[str]:
+    """Name the clips whose sample rate is too low to hold what the descriptors measure."""
+    pairs = zip(loaded.examples, loaded.described, strict=True)
+    narrow = [example.name for example, described in pairs if described.rate < 2 * descriptors.highest_frequency]
+    if not narrow:
+        return []
+    return [
+        f"The sample rate of {listed(narrow)} is too low to hold the frequencies up to "
+        f"{descriptors.highest_frequency:g} Hz that the model uses, so it can affect predictions."
+    ]
+
+
+def _predict_from(trait: np.ndarray, data: Dataset, folds: Sequence[np.ndarray]) -> np.ndarray:
+    predicted = np.empty_like(data.labels)
+    for test in folds:
+        tree = DecisionTreeClassifier(max_leaf_nodes=len(data.classes) + 1, class_weight="balanced", random_state=0)
+        tree.fit(np.delete(trait, test, axis=0), np.delete(data.labels, test))
+        predicted[test] = tree.predict(trait[test])
+    return predicted
