@@ -1,6 +1,6 @@
 """Whether the classes differ on each component of a projection, tested on one value per clip."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -59,15 +59,6 @@ def compare_classes(
         p[varies] = _permutation_p(method, data, values, seed, progress, permutations)[varies]
         p_from = "permutation with refitting" if method.supervised else "permutation"
     return Components(method, data.labels, values, statistics, p, p_from)
-
-
-def holm(p: Sequence[float] | np.ndarray) -> np.ndarray:
-    """Holm's step-down adjustment. NaN stays NaN, and is not counted as a test."""
-    p = np.asarray(p, dtype=float)
-    order = np.argsort(p)[: np.count_nonzero(~np.isnan(p))]
-    adjusted = np.full(len(p), np.nan)
-    adjusted[order] = np.minimum(1, np.maximum.accumulate(p[order] * np.arange(len(order), 0, -1)))
-    return adjusted
 
 
 def label_shuffler(labels: np.ndarray, groups: np.ndarray, random: np.random.Generator) -> Callable[[], np.ndarray]:

@@ -36,7 +36,7 @@ class Result:
 
 @dataclass(frozen=True)
 class SplitFit:
-    """A projection fitted on the paper split's training clips, with the centroid of every clip, tested or not."""
+    """A projection fitted on the paper split's training clips, with the centroids of its test clips."""
 
     method: Projection
     weights: Weights
@@ -68,9 +68,9 @@ def evaluate_leaving_one_out(method: Method, data: Dataset, seed: int, progress:
 def evaluate_on_paper_split(method: Projection, data: Dataset, seed: int, progress: Progress = silent) -> SplitFit:
     test = paper_split(data.labels, data.groups, seed)
     progress(0.0, f"Evaluating {method.title}")
-    weights = method.fit(data.without(test), seed, span(progress, 0, 0.5))
-    positions = method.place(weights, data.clips, span(progress, 0.5, 1))
-    evidence = method.nearness(weights, positions[test])
+    weights = method.fit(data.without(test), seed, span(progress, 0, 0.7))
+    positions = method.place(weights, data.clips.take(test), span(progress, 0.7, 1))
+    evidence = method.nearness(weights, positions)
     scores = score(data.labels[test], evidence.argmax(axis=1), data.groups[test], cross_validated=False)
     result = Result(method, PAPER_SPLIT, test, np.ones(len(test), dtype=int), evidence, scores)
     return SplitFit(method, weights, positions, result)

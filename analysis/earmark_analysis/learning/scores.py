@@ -9,6 +9,9 @@ from earmark_analysis.learning.card import Score
 # nothing to learn, that doubles the variance of the accuracy; with clearer classes it adds less.
 CROSS_VALIDATION_INFLATION = 2.0
 
+# A whole group widened intervals by up to a half in simulation, and a tenth still kept their coverage.
+ADDED_GROUP = 0.1
+
 
 def score(truth: np.ndarray, predicted: np.ndarray, groups: np.ndarray, *, cross_validated: bool) -> list[Score]:
     """Accuracy beside always naming the commonest class, and balanced accuracy (mean recall) beside 1 / classes.
@@ -35,7 +38,7 @@ def effective_size(right: np.ndarray, weights: np.ndarray, groups: np.ndarray) -
     """How many independent clips a weighted share of grouped clips is worth (Korn and Graubard's method).
 
     That is Kish's size for the weights, divided by the design effect of the groups, and reduced for having only as
-    many degrees of freedom as groups. The design effect is estimated with one added group whose clips err
+    many degrees of freedom as groups. The design effect is estimated with a fraction of a group added whose clips err
     together, so that a nearly perfect score, which shows no errors to correlate, counts groups and not clips.
     """
     size = 1 / np.square(weights).sum()
@@ -45,8 +48,8 @@ def effective_size(right: np.ndarray, weights: np.ndarray, groups: np.ndarray) -
         return float(size)
     residuals = weights * (right - weights[right].sum())
     together = np.square(np.bincount(group, weights)).sum()
-    clustered = np.square(np.bincount(group, residuals)).sum() * count / (count - 1) + together / count
-    independent = np.square(residuals).sum() + 1 / size / count
+    clustered = np.square(np.bincount(group, residuals)).sum() * count / (count - 1) + ADDED_GROUP * together / count
+    independent = np.square(residuals).sum() + ADDED_GROUP / size / count
     design_effect = np.clip(clustered / independent, 1, together * size)
     return float(size / design_effect * (stats.t.ppf(0.975, len(right) - 1) / stats.t.ppf(0.975, count - 1)) ** 2)
 

@@ -94,10 +94,11 @@ class LinearProjection(Projection):
         """(descriptors, components), to apply to centred and scaled frames."""
 
     def fit(self, training: Training, seed: int, progress: Progress = silent) -> Weights:
-        axes = self.axes(training)
-        # An eigenvector's sign is arbitrary. Making its largest entry positive gives every machine the same figures.
-        largest = axes[np.abs(axes).argmax(axis=0), np.arange(axes.shape[1])]
-        weights = {"mean": training.moments.mean, "scale": self.scale(training), "axes": axes * np.sign(largest)}
+        axes, scale = self.axes(training), self.scale(training)
+        # An eigenvector's sign is arbitrary. Making its largest loading positive gives every machine the same figures.
+        loadings = axes * (training.moments.sd / scale)[:, None]
+        largest = loadings[np.abs(loadings).argmax(axis=0), np.arange(axes.shape[1])]
+        weights = {"mean": training.moments.mean, "scale": scale, "axes": axes * np.sign(largest)}
         return weights | {"centroids": self.project(weights, training.moments.class_means)}
 
     def project(self, weights: Weights, frames: np.ndarray) -> np.ndarray:

@@ -12,7 +12,7 @@ from earmark_analysis.learning.dataset import Dataset
 from earmark_analysis.learning.evaluation import HELD_OUT, PAPER_SPLIT, Result
 from earmark_analysis.learning.reporting import tables, wording
 from earmark_analysis.learning.reporting.score_figures import confusion_plot, scores_plot
-from earmark_analysis.learning.reporting.space_figures import clusters_plot, components_plot
+from earmark_analysis.learning.reporting.space_figures import clusters_plot, components_plots
 from earmark_analysis.report.description import Block, Report, Section, Table, Text
 
 
@@ -142,7 +142,7 @@ def _components(comparison: Comparison, data: Dataset, tests: pd.DataFrame) -> S
             }
         )
         caption = f"{components.method.title}, {len(components.labels):,} clips; p by {components.p_from}."
-        blocks += [Table(caption, rows, "component_tests"), components_plot(components, data.classes)]
+        blocks += [Table(caption, rows, "component_tests"), *components_plots(components, data.classes)]
     return Section("Components", blocks)
 
 

@@ -28,11 +28,11 @@ def scores_plot(results: Sequence[Result]) -> Plot:
 def confusion_plot(name: str, caption: str, results: Sequence[Result], data: Dataset) -> Plot:
     """One matrix for each result, as many abreast as their size allows."""
     classes = len(data.classes)
-    abreast = min(len(results), 3 if classes <= 3 and len(results) != 4 else 2)
+    abreast = min(len(results), (4 if len(results) == 4 and classes == 2 else 3) if classes <= 3 else 2)
     rows = -(-len(results) // abreast)
     side = min(6.5 / abreast, 1.6 + 0.4 * classes)
     caption += " Cells count clips, and are shaded by their share of the true class."
-    size = (min(6.5, side * abreast + 0.8), min(8.5, side * rows * 0.85 + 0.5))
+    size = (min(6.5, side * abreast + 0.8), min(8.5, side * rows * 0.9 + 0.6))
     return Plot(name, caption, partial(_draw_confusions, results, data, rows, abreast), size)
 
 
@@ -48,7 +48,7 @@ def _draw_scores(results: Sequence[Result], figure: Figure) -> None:
                 axes.hlines(row, score.low, score.high, color=COLOURS[0])
             axes.plot(score.value, row, "o", color=COLOURS[0])
         axes.axvline(own[0].scores[0].chance, color="0.35", linestyle="--", linewidth=1)
-        axes.set(title=f"{PROTOCOLS[protocol]} (n = {len(own[0].rows):,})", xlim=(-0.05, 1.05), xlabel="Accuracy")
+        axes.set(title=f"{PROTOCOLS[protocol]}\n{len(own[0].rows):,} clips", xlim=(-0.05, 1.05), xlabel="Accuracy")
         axes.title.set_fontsize(9)
         axes.set_xticks([0, 0.5, 1])
         axes.xaxis.set_major_formatter(PercentFormatter(1))
@@ -59,8 +59,10 @@ def _draw_scores(results: Sequence[Result], figure: Figure) -> None:
 def _draw_confusions(results: Sequence[Result], data: Dataset, rows: int, abreast: int, figure: Figure) -> None:
     names = class_labels(data.classes)
     font = float(np.clip(150 / abreast / len(names), 3, 8))
+    upright = len(names) * max(map(len, names)) * abreast > 70
+    grid = figure.add_gridspec(rows, abreast, wspace=0.06, hspace=0.04)
     for index, result in enumerate(results):
-        axes = figure.add_subplot(rows, abreast, index + 1)
+        axes = figure.add_subplot(grid[index])
         _draw_matrix(axes, confusion(result, data), font)
         axes.set_title(result.method.title, fontsize=9)
         axes.set(xticks=[], yticks=[])
@@ -68,7 +70,7 @@ def _draw_confusions(results: Sequence[Result], data: Dataset, rows: int, abreas
             axes.set_yticks(range(len(names)), names, fontsize=font)
             axes.set_ylabel("True")
         if index + abreast >= len(results):
-            axes.set_xticks(range(len(names)), names, fontsize=font, rotation=90 if len(names) > 2 else 0)
+            axes.set_xticks(range(len(names)), names, fontsize=font, rotation=90 if upright else 0)
             axes.set_xlabel("Predicted")
 
 
@@ -78,6 +80,7 @@ def _draw_matrix(axes: Axes, counts: np.ndarray, font: float) -> None:
     edges = np.arange(len(counts) + 1) - 0.5
     axes.pcolormesh(edges, edges, shares, cmap=shades, vmin=0, vmax=1, rasterized=len(counts) > 20)
     axes.invert_yaxis()
+    axes.set_box_aspect(1)
     axes.grid(False)
     axes.tick_params(length=0)
     axes.spines[:].set_visible(False)

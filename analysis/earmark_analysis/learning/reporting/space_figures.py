@@ -21,21 +21,25 @@ PAGE_HEIGHT = 8.0
 MOST_FRAMES, MOST_CLIPS = 800, 200
 
 
-def components_plot(components: Components, classes: Sequence[str]) -> Plot:
+def components_plots(components: Components, classes: Sequence[str]) -> list[Plot]:
+    """A panel for each component, in as many figures as they take pages."""
     total = len(components.names)
     abreast = min(total, 3 if total in (3, 5, 6, 9) else 4)
-    height = min(PAGE_HEIGHT, 0.7 + max(0.9, 0.2 * len(classes)))
-    rows = min(-(-total // abreast), int(PAGE_HEIGHT // height))
-    shown = min(total, rows * abreast)
+    height = min(PAGE_HEIGHT, 0.6 + max(0.9, 0.19 * len(classes)))
+    per_page = abreast * int(PAGE_HEIGHT // height)
     caption = (
         f"{components.method.title}: the density of each class’s clips over a box plot (median, quartiles and range)."
     )
-    if shown < total:
-        caption += f" The first {shown} of {total} components are shown."
     if components.method.supervised:
         caption += " These axes were fitted to these labels, so the classes lie apart even by chance: judge by p."
-    draw = partial(_draw_components, components, classes, rows, abreast, shown)
-    return Plot(f"components_{components.method.name}", caption, draw, (6.5 if total > 1 else 4.5, rows * height))
+    plots = []
+    for first in range(0, total, per_page):
+        shown = range(first, min(total, first + per_page))
+        rows = -(-len(shown) // abreast)
+        name = f"components_{components.method.name}" + (f"_from_{first + 1}" if first else "")
+        draw = partial(_draw_components, components, classes, rows, abreast, shown)
+        plots.append(Plot(name, caption, draw, (6.5 if total > 1 else 4.5, rows * height)))
+    return plots
 
 
 def clusters_plot(fit: SplitFit, data: Dataset, seed: int) -> Plot:
@@ -50,10 +54,10 @@ def clusters_plot(fit: SplitFit, data: Dataset, seed: int) -> Plot:
 
 
 def _draw_components(
-    components: Components, classes: Sequence[str], rows: int, abreast: int, shown: int, figure: Figure
+    components: Components, classes: Sequence[str], rows: int, abreast: int, shown: range, figure: Figure
 ) -> None:
-    for index in range(shown):
-        axes = figure.add_subplot(rows, abreast, index + 1)
+    for index in shown:
+        axes = figure.add_subplot(rows, abreast, index - shown.start + 1)
         _draw_distributions(axes, [components.values[components.labels == k, index] for k in range(len(classes))])
         axes.set(xlabel=components.names[index], ylim=(len(classes) - 0.65, -0.7), yticks=[])
         axes.xaxis.set_major_locator(MaxNLocator(3))
@@ -94,7 +98,7 @@ def _draw_clusters(fit: SplitFit, data: Dataset, seed: int, figure: Figure) -> N
         for owner, count in zip(*np.unique(owners, return_counts=True), strict=True)
     ]
     order = random.permutation(len(owners))  # so that no class is painted over the others
-    tested = random.permutation(fit.result.rows)[:MOST_CLIPS]
+    tested = random.permutation(len(fit.positions))[:MOST_CLIPS]
     outlined = {"edgecolors": "black", "linewidths": 0.6}
     layers: list[tuple[np.ndarray, np.ndarray, dict]] = [
         (
@@ -102,7 +106,11 @@ def _draw_clusters(fit: SplitFit, data: Dataset, seed: int, figure: Figure) -> N
             training.labels[np.sort(owners)][order],
             {"s": 5, "alpha": 0.35, "linewidths": 0},
         ),
-        (fit.positions[tested], data.labels[tested], {"s": 30 if len(tested) < 40 else 16, "marker": "^", **outlined}),
+        (
+            fit.positions[tested],
+            data.labels[fit.result.rows[tested]],
+            {"s": 30 if len(tested) < 40 else 16, "marker": "^", **outlined},
+        ),
         (fit.weights["centroids"], np.arange(len(data.classes)), {"s": 90, **outlined, "linewidths": 1.2}),
     ]
     names = class_labels(data.classes)

@@ -5,9 +5,10 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
-from earmark_analysis.learning.components import Components, holm
+from earmark_analysis.learning.components import Components
 from earmark_analysis.learning.dataset import Dataset
 from earmark_analysis.learning.evaluation import Result
+from earmark_analysis.stats.holm import holm
 
 
 def scores_table(results: Sequence[Result], same_recording: bool) -> pd.DataFrame:
@@ -57,4 +58,4 @@ def component_tests_table(tested: Sequence[Components], classes: int) -> pd.Data
         for name, statistic, p in zip(each.names, each.statistics, each.p, strict=True)
     ]
     table = pd.DataFrame(rows, columns=["method", "component", "n", "test", "statistic", "p_from", "p"])
-    return table.assign(p_holm=holm(table["p"].to_numpy()))
+    return table.assign(p_holm=holm(table["p"]))

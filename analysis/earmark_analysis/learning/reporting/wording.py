@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from earmark_analysis.descriptors.base import DescriptorSet
 from earmark_analysis.learning.card import Card, Evaluation, Score
+from earmark_analysis.learning.comparison import SLOW_TEST_CLIPS_PER_CLASS
 from earmark_analysis.learning.components import PERMUTATIONS
 from earmark_analysis.learning.evaluation import HELD_OUT, LEAVE_ONE_GROUP_OUT, LEAVE_ONE_OUT, PAPER_SPLIT
 from earmark_analysis.learning.methods.base import Method
@@ -91,10 +92,13 @@ def methods(card: Card, descriptors: DescriptorSet, used: Sequence[Method]) -> l
         "split, and Wilson intervals on half that number for cross-validation, whose folds are not independent.",
         "Components were tested on one value per clip, its centroid, with identical copies counted once: by the "
         "two-sided Mann–Whitney test for two classes, and by its extension, the Kruskal–Wallis test, for more. PCA "
-        "was fitted to all clips and t-SNE to the training clips of the paper’s split; neither saw labels. For LDA, "
-        f"p comes from {PERMUTATIONS:,} permutations of the labels, refitting each time. Where clips are grouped, "
+        "was fitted to all clips and t-SNE to the training clips of the paper’s split; neither saw labels, and t-SNE "
+        f"was tested on at most {SLOW_TEST_CLIPS_PER_CLASS} clips of each class, drawn at random. For LDA, "
+        f"p comes from {PERMUTATIONS:,} permutations of the labels, refitting each time, so on every "
+        "discriminant it tests whether the labels are related to the sound at all. Where clips are grouped, "
         "every p comes from permutations in which groups of one class trade labels whole and mixed groups are "
-        "shuffled within. Holm’s correction covers all these tests together.",
+        "shuffled within, so a difference inside mixed groups is shown for those groups and not for new ones. "
+        "Holm’s correction covers all these tests together.",
         "The stored model’s probabilities are a softmax of the negative squared distances to the class centroids, "
         "with one factor fitted to the held-out distances.",
     ]
