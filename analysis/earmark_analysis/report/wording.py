@@ -1,6 +1,9 @@
 """Numbers and lists as they stand in a sentence."""
 
+import math
 from collections.abc import Sequence
+
+from earmark_analysis.stats.estimate import Estimate
 
 
 def count(number: int, noun: str) -> str:
@@ -11,6 +14,18 @@ def count(number: int, noun: str) -> str:
 def decimal(value: float, places: int = 2) -> str:
     """A rounded number with a true minus sign, and no negative zero."""
     return f"{value:z.{places}f}".replace("-", "−")
+
+
+def estimate(found: Estimate) -> str:
+    """`0.931 (95% interval 0.890 to 0.962)`."""
+    interval = "" if math.isnan(found.low) else f" (95% interval {decimal(found.low, 3)} to {decimal(found.high, 3)})"
+    return decimal(found.value, 3) + interval
+
+
+def shorten(name: str, longest: int) -> str:
+    """`name` on one line, without its middle if it is too long: file names differ at either end."""
+    name = " ".join(name.split())
+    return name if len(name) <= longest else f"{name[: longest // 2 - 1]}…{name[-(longest // 2) :]}"
 
 
 def p_value(p: float) -> str:
