@@ -1,0 +1,14 @@
+from django.apps import AppConfig
+
+
+class StudiesConfig(AppConfig):
+    name = "earmark_studies"
+    verbose_name = "Earmark"
+
+    def ready(self) -> None:
+        from earmark_studies.runs.jobs import Job, register
+
+        register(Job("upload", "audio", "earmark_studies.clips.ingest.work"))
+        register(Job("derive", "audio", "earmark_studies.clips.derive.work"))
+        register(Job("prepare", "audio", "earmark_studies.preparation.work"))
+        register(Job("simulate", "reports", "earmark_studies.listening.simulate.work"))

@@ -1,0 +1,158 @@
+"""A study's design with its prepared audio, read once and then kept in memory for its listeners."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property, lru_cache
+from math import ceil
+from random import Random
+from statistics import fmean
+from typing import Any
+
+from django.urls import reverse
+
+from earmark_analysis.errors import InputError
+from earmark_studies import ordering
+from earmark_studies.design.fields import in_language
+from earmark_studies.design.part import ListeningSettings, PartSettings
+from earmark_studies.design.study import StudySettings
+from earmark_studies.kinds import get_kind
+from earmark_studies.kinds.base import Audio, Item, Kind
+from earmark_studies.models import Part, Stimulus, Study
+
+LETTERS_READ_PER_SECOND = 15
+
+
+@dataclass
+class PartPlan:
+    """A part, ready to give trials. Its properties raise an InputError where the clips do not suit it."""
+
+    id: int
+    number: int
+    kind: Kind[Any]
+    settings: PartSettings
+    seed: str
+    clips: list[Audio]
+    examples: list[Audio]
+
+    @property
+    def listening(self) -> ListeningSettings | None:
+        return self.settings if isinstance(self.settings, ListeningSettings) else None
+
+    @cached_property
+    def _all_items(self) -> list[Item]:
+        if not self.listening:
+            return [Item("", (), {})]
+        if not self.clips:
+            raise InputError("It has no clips. Choose a set of clips, and check any condition on their attributes.")
+        return self.kind.items(self.settings, self.clips)
+
+    @cached_property
+    def practice(self) -> list[Item]:
+        """The same for everybody."""
+        if not self.listening or not self.listening.practice:
+            return []
+        pool = self.kind.items(self.settings, self.examples) if self.examples else self._all_items
+        if self.listening.practice > len(pool):
+            raise InputError(f"{self.listening.practice} practice trials need as many clips; there are {len(pool)}.")
+        return ordering.sample(pool, self.listening.practice, self.listening.balance_by, {}, Random(self.seed))
+
+    @cached_property
+    def items(self) -> list[Item]:
+        items = self._all_items
+        if self.kind.gives_feedback:
+            told = {clip.sha256 for item in self.practice for clip in item.audio}
+            items = [item for item in items if told.isdisjoint(clip.sha256 for clip in item.audio)]
+        if not items:
+            raise InputError("Practice uses up all its clips. Add clips, or have fewer practice trials.")
+        if self.listening:
+            ordering.require_possible(items, self.listening)
+        return items
+
+    @cached_property
+    def familiarisation(self) -> list[Audio]:
+        if not self.listening:
+            return []
+        if self.listening.preview_all:
+            return [*self.examples, *self.clips]
+        pool = self.examples or self.clips
+        if self.listening.familiarisation > len(pool):
+            raise InputError(f"It asks for {self.listening.familiarisation} familiarisation clips of {len(pool)}.")
+        return Random(self.seed).sample(pool, self.listening.familiarisation)
+
+    @property
+    def sampled(self) -> bool:
+        """Whether each listener gets only some of the items."""
+        return bool(self.listening and self.listening.trials and self.listening.trials < len(self.items))
+
+    @property
+    def _pass_size(self) -> int:
+        return (self.listening.trials or len(self.items)) + self.listening.repeats if self.listening else 1
+
+    @property
+    def size(self) -> int:
+        """The number of trials that each listener gets, practice included."""
+        return len(self.practice) + self._pass_size * len(self.kind.passes(self.settings))
+
+    @property
+    def blocks(self) -> int:
+        per_block = (self.listening and self.listening.block_size) or self._pass_size
+        return ceil(self._pass_size / per_block) * len(self.kind.passes(self.settings))
+
+    def skipped_by(self, groups: Mapping[str, str | list[str]]) -> bool:
+        """Whether the groups known so far rule a listener out."""
+        return any(rule.name in groups and not rule.holds(groups) for rule in self.settings.groups)
+
+    def listening_seconds(self, audio: Sequence[Audio]) -> float:
+        """The least time in which a trial's audio can be heard as the part demands."""
+        if not self.listening:
+            return 0.0
+        plays = self.listening.plays or 1
+        return sum(plays * clip.duration + (plays - 1) * self.listening.gap for clip in audio)
+
+    def seconds(self) -> float:
+        """Roughly how long the part takes."""
+        listening = fmean(self.listening_seconds(item.audio) for item in self.items)
+        trials = self.size * (listening + self.kind.answer_seconds(self.settings))
+        breaks = (self.blocks - 1) * max(self.listening.break_seconds, 10) if self.listening else 0
+        return trials + breaks + sum(clip.duration + 1 for clip in self.familiarisation)
+
+
+@dataclass
+class Catalogue:
+    settings: StudySettings
+    parts: dict[int, PartPlan]
+    audio: dict[int, Audio]
+
+    @cached_property
+    def loudest(self) -> Audio | None:
+        return max(self.audio.values(), key=lambda clip: clip.loudness or -200, default=None)
+
+    @cached_property
+    def minutes(self) -> int:
+        """Roughly how long the study takes someone who is given every part."""
+        texts = [self.settings.consent, self.settings.instructions]
+        texts += [part.settings.instructions for part in self.parts.values()]
+        reading = sum(len(in_language(text, "en")) for text in texts) / LETTERS_READ_PER_SECOND
+        seconds = reading + 20 * self.settings.volume_check + sum(part.seconds() for part in self.parts.values())
+        return max(1, round(seconds / 60))
+
+
+def catalogue_of(study: Study) -> Catalogue:
+    return catalogue(study.pk, study.revision)
+
+
+@lru_cache(maxsize=32)
+def catalogue(study_id: int, revision: str) -> Catalogue:
+    study = Study.objects.get(pk=study_id)
+    parts = {
+        part.pk: PartPlan(part.pk, part.number, get_kind(part.kind), part.design, f"{study.seed}/{part.number}", [], [])
+        for part in Part.objects.filter(study=study)
+    }
+    url = reverse("audio", args=["KEY", "flac"]).replace("KEY", "{}")  # reversing 5,000 times would be slow
+    audio = {}
+    columns = ("part", "example", "pk", "name", "attributes", "key", "duration", "sha256", "loudness")
+    for row in Stimulus.objects.filter(part__in=list(parts)).values_list(*columns):
+        part_id, example, pk, name, attributes, key, duration, sha256, loudness = row
+        audio[pk] = Audio(pk, name, attributes, url.format(key), duration, sha256, loudness)
+        (parts[part_id].examples if example else parts[part_id].clips).append(audio[pk])
+    return Catalogue(study.design, parts, audio)

@@ -1,0 +1,1 @@
+"""Getting clips in, and making clips from clips."""

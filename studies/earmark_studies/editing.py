@@ -1,0 +1,136 @@
+"""Creating, changing, opening and copying studies. The admin, the commands and the demo all go through here."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import replace
+from itertools import count
+
+from django.db import transaction
+from django.utils.text import slugify
+
+from earmark_analysis.audio.recipe import Recipe
+from earmark_analysis.errors import InputError
+from earmark_studies import checks, selection
+from earmark_studies.design.definition import Definition, PartDefinition, Preset
+from earmark_studies.design.part import ListeningSettings
+from earmark_studies.models import Answer, ClipSet, Listener, Part, Project, Run, Study, Tally, randoms
+from earmark_studies.runs import queue
+
+
+def has_real_answers(study: Study) -> bool:
+    return Answer.objects.filter(session__study=study, session__listener=Listener.REAL).exists()
+
+
+def why_frozen(study: Study) -> str | None:
+    """Why the design may not be changed now."""
+    if has_real_answers(study):
+        return "Listeners have answered, so the design is frozen. Copy the study to change it."
+    if study.status != Study.Status.DRAFT:
+        return f"The study is {study.status}. Take it back to draft to change it."
+    return None
+
+
+@contextmanager
+def changing(study: Study) -> Iterator[None]:
+    """Change the study or its parts inside this block. Previews and simulated listeners are discarded."""
+    with transaction.atomic():
+        study.refresh_from_db(from_queryset=Study.objects.select_for_update())
+        if reason := why_frozen(study):
+            raise InputError(reason)
+        discard_sessions(study)
+        yield
+        for number, part in enumerate(Part.objects.filter(study=study), 1):
+            Part.objects.filter(pk=part.pk).update(number=number)
+        study.revision = randoms.key()
+        study.wanted_audio = selection.fingerprint(study, selection.wanted(study))
+        study.save()
+        queue.cancel(study.runs.filter(job__in=["prepare", "simulate"]))
+        if not study.audio_ready:
+            queue.enqueue("prepare", f"Prepare the audio of {study}", study)
+
+
+def discard_sessions(study: Study) -> None:
+    """For a study without real answers. Withdrawn listeners stay, so that their numbers are not given again."""
+    study.sessions.exclude(listener=Listener.REAL, withdrawn=True).delete()
+    Tally.objects.filter(part__study=study).delete()
+
+
+def free_slug(title: str) -> str:
+    stem = slugify(title, allow_unicode=True)[:70] or "study"
+    slugs = (stem if number == 1 else f"{stem}-{number}" for number in count(1))
+    return next(slug for slug in slugs if not Study.objects.filter(slug=slug).exists())
+
+
+@transaction.atomic
+def create(project: Project, title: str, definition: Definition, *, slug: str = "") -> Study:
+    """A draft, whose audio a worker prepares."""
+    study = Study.objects.create(
+        project=project,
+        title=title,
+        slug=slug or free_slug(title),
+        settings=definition.settings.stored(),
+        recipe=definition.recipe.model_dump(mode="json"),
+        recruitment=definition.recruitment.stored(),
+    )
+    with changing(study):
+        for number, part in enumerate(definition.parts, 1):
+            Part.objects.create(
+                study=study,
+                number=number,
+                kind=part.kind,
+                settings=part.settings.stored(),
+                clip_set_id=part.clips,
+                example_set_id=part.examples,
+            )
+    return study
+
+
+def from_preset(preset: Preset, clips: ClipSet, title: str, *, slug: str = "") -> Study:
+    definition = preset.build(list(clips.clips.values_list("attributes", flat=True)))
+    parts = [
+        replace(part, clips=clips.pk) if isinstance(part.settings, ListeningSettings) else part
+        for part in definition.parts
+    ]
+    return create(clips.project, title, replace(definition, parts=parts), slug=slug)
+
+
+def definition_of(study: Study) -> Definition:
+    parts = [
+        PartDefinition(part.kind, part.design, part.clip_set_id, part.example_set_id) for part in study.parts.all()
+    ]
+    return Definition(parts, study.design, Recipe.model_validate(study.recipe), study.admission)
+
+
+def copy(study: Study) -> Study:
+    """A draft with the same design and a link of its own, and no answers."""
+    return create(study.project, f"{study.title[:190]} (copy)", definition_of(study))
+
+
+@transaction.atomic
+def set_status(study: Study, status: str) -> None:
+    """A closed study admits nobody new, and still takes the answers of those who have started."""
+    study.refresh_from_db(from_queryset=Study.objects.select_for_update())
+    if status != Study.Status.DRAFT:
+        checks.require_sound(study)
+    elif has_real_answers(study):
+        raise InputError("Listeners have answered, so the study cannot be a draft again. Close it, or copy it.")
+    study.status = status
+    study.save(update_fields=["status"])
+    if status == Study.Status.DRAFT:
+        refresh(study)
+
+
+def refresh(study: Study) -> None:
+    """Have a draft's audio prepared again if its clips have changed, or if the last try came to nothing."""
+    if why_frozen(study):
+        return
+    changed = study.wanted_audio != selection.fingerprint(study, selection.wanted(study))
+    if changed or not (study.audio_ready or study.runs.filter(job="prepare", state__in=Run.ACTIVE).exists()):
+        with changing(study):
+            pass
+
+
+def refresh_drafts(clips: ClipSet) -> None:
+    using = Study.objects.filter(parts__clip_set=clips) | Study.objects.filter(parts__example_set=clips)
+    for study in using.filter(status=Study.Status.DRAFT).distinct():
+        refresh(study)

@@ -1,0 +1,1 @@
+"""Sessions, answers, and the pages and API that listeners use."""

@@ -1,0 +1,124 @@
+"""The one path by which an answer is checked and stored."""
+
+from datetime import datetime
+from typing import Annotated, Any, NamedTuple
+
+from django.db import IntegrityError, transaction
+from django.db.models import F
+from django.utils import timezone
+from pydantic import BaseModel, Field
+
+from earmark_studies.catalogue import Catalogue, PartPlan, catalogue
+from earmark_studies.kinds.base import InvalidAnswerError, Shown, Value
+from earmark_studies.listening import coverage
+from earmark_studies.listening.trials import MOST_TRIALS, PAGE_SIZE, Trial
+from earmark_studies.models import Answer, Session, TrialPage
+
+Count = Annotated[int, Field(ge=0, le=2**31 - 1, strict=True)]
+
+
+class Submission(BaseModel):
+    """A listener's answers to one trial."""
+
+    answers: dict[str, Any]
+    plays: list[Count] | Count | None = Field(None, description="Complete plays of each of the trial's clips.")
+    response_ms: float | None = Field(None, ge=0, allow_inf_nan=False, description="From seeing it to answering.")
+    sample_rate: Count | None = Field(None, description="The rate at which the browser played it.")
+
+
+class NoSuchTrialError(Exception):
+    """The token's session has no such trial."""
+
+
+class ConflictError(Exception):
+    """The answer is valid, but another one stands or the trial is not for this listener."""
+
+
+class _Place(NamedTuple):
+    session: int
+    study: int
+    revision: str
+    listener: str
+    groups: dict[str, Any]
+    last_seen: datetime
+    trials: list[list[Any]]
+
+
+_COLUMNS = ("id", "study", "study__revision", "listener", "groups", "last_seen")
+_PAGES = TrialPage.objects.values_list(*(f"session__{column}" for column in _COLUMNS), "trials")
+
+
+def store(token: str, trial_id: int, submission: Submission) -> bool:
+    """Store the answer, and return whether it was new. When this returns, the answer is on the disk."""
+    session_id, position = divmod(trial_id, MOST_TRIALS)
+    found = list(_PAGES.filter(session__token=token, number=position // PAGE_SIZE))
+    place = _Place(*found[0]) if found else None
+    if place is None or place.session != session_id or position % PAGE_SIZE >= len(place.trials):
+        raise NoSuchTrialError
+    trial = Trial(*place.trials[position % PAGE_SIZE])
+    study = catalogue(place.study, place.revision)
+    part = study.parts[trial.part]
+    if not all(condition.holds(place.groups) for condition in part.settings.groups):
+        raise ConflictError("This part is not for this listener, or its questionnaire has not been answered yet.")
+    shown = trial.shown(study)
+    values = part.kind.check(part.settings, shown, submission.answers)
+    rows = _rows(place, position, trial, part, shown, values, submission)
+    try:
+        with transaction.atomic():
+            session = Session.objects.filter(pk=session_id, withdrawn=False)
+            if not session.update(answered=F("answered") + 1, last_seen=rows[0].answered_at):
+                raise NoSuchTrialError
+            Answer.objects.bulk_create(rows)
+            if part.sampled:
+                holding = session.values_list("holding", flat=True).get()
+                coverage.count(study, place.listener, [trial], answered=1, held=-holding)
+            if groups := part.kind.groups(part.settings, submission.answers):
+                _join_groups(study, session.get(), groups)
+    except IntegrityError:
+        stored = Answer.objects.filter(session=session_id, position=position).values_list("question", "number", "text")
+        if not stored:
+            raise
+        if set(stored) != {(row.question, row.number, row.text) for row in rows}:
+            raise ConflictError("This trial has another answer already, which stands.") from None
+        return False
+    return True
+
+
+def _rows(
+    place: _Place, position: int, trial: Trial, part: PartPlan, shown: Shown, values: list[Value], sent: Submission
+) -> list[Answer]:
+    plays = [sent.plays] * len(shown.audio) if isinstance(sent.plays, int) else sent.plays
+    if plays is not None and len(plays) != len(shown.audio):
+        raise InvalidAnswerError(f"“plays” needs one count for each of the trial's {len(shown.audio)} clips.")
+    if part.listening and part.listening.plays and min(plays or [0]) < part.listening.plays:
+        raise InvalidAnswerError(f"Each clip must play {part.listening.plays} times first; send the count as “plays”.")
+    now = timezone.now()
+    seconds = (now - place.last_seen).total_seconds() if sent.response_ms is None else sent.response_ms / 1000
+    return [
+        Answer(
+            session_id=place.session,
+            position=position,
+            question=value.question,
+            part_id=part.id,
+            block=trial.block,
+            role=trial.role,
+            stimulus_id=None if value.audio is None else shown.audio[value.audio].id,
+            number=None if isinstance(value.value, str) else value.value,
+            text=value.value if isinstance(value.value, str) else "",
+            extra=value.extra,
+            audio_sha256="" if value.audio is None else shown.audio[value.audio].sha256,
+            plays=None if value.audio is None or plays is None else plays[value.audio],
+            response_ms=None if sent.response_ms is None else min(round(sent.response_ms), 2**31 - 1),
+            too_fast=seconds < 0.9 * part.listening_seconds(shown.audio),
+            sample_rate=sent.sample_rate,
+            answered_at=now,
+        )
+        for value in values
+    ]
+
+
+def _join_groups(study: Catalogue, session: Session, groups: dict[str, str | list[str]]) -> None:
+    """Record the groups, and take away the parts that are now known to be for others."""
+    session.groups |= groups
+    session.total = sum(part.size for part in study.parts.values() if not part.skipped_by(session.groups))
+    session.save(update_fields=["groups", "total"])

@@ -1,0 +1,1 @@
+"""Runs: work done on workers, with progress, cancelling and recovery."""

@@ -1,0 +1,106 @@
+"""Doing one run: claiming it, showing that it is alive, and ending it exactly once."""
+
+import logging
+import tempfile
+import threading
+from importlib.metadata import version
+from pathlib import Path
+
+from django.db import DatabaseError, connection, transaction
+from django.db.models import F, QuerySet
+from django.utils import timezone
+
+from earmark_analysis.errors import InputError
+from earmark_studies import storage
+from earmark_studies.models import Run
+from earmark_studies.runs.jobs import JOBS
+
+PULSE_SECONDS = 0.5
+LIBRARIES = ("earmark", "numpy", "scipy", "pandas", "scikit-learn", "soundfile", "av", "soxr")
+log = logging.getLogger(__name__)
+
+
+class CancelledError(Exception):
+    """The run is no longer this worker's to do."""
+
+
+class Pulse(threading.Thread):
+    """Saves a run's progress twice a second, which is also its sign of life, and notices when it is cancelled."""
+
+    def __init__(self, mine: QuerySet[Run]) -> None:
+        super().__init__(daemon=True)
+        self.mine = mine
+        self.latest = (0.0, "Starting")
+        self.lost = False
+        self.ended = threading.Event()
+
+    def progress(self, done: float, step: str) -> None:
+        if self.lost:
+            raise CancelledError
+        self.latest = (done, step)
+
+    def run(self) -> None:
+        while not self.ended.wait(PULSE_SECONDS):
+            done, step = self.latest
+            try:
+                self.lost = not self.mine.update(progress=done, step=step, touched_at=timezone.now())
+            except DatabaseError:
+                connection.close()
+        connection.close()
+
+
+def execute(run_id: int) -> None:
+    """Do the run if it is waiting. A message that comes twice, or late, does nothing."""
+    now = timezone.now()
+    with transaction.atomic():
+        waiting = Run.objects.filter(pk=run_id, state=Run.State.QUEUED)
+        if not waiting.update(state=Run.State.RUNNING, attempt=F("attempt") + 1, started_at=now, touched_at=now):
+            return
+        run = Run.objects.get(pk=run_id)
+    mine = Run.objects.filter(pk=run_id, state=Run.State.RUNNING, attempt=run.attempt)
+    pulse = Pulse(mine)
+    pulse.start()
+    try:
+        _work(run, mine, pulse)
+    except CancelledError:
+        pass
+    except Exception as error:
+        mine.update(state=Run.State.FAILED, summary=_explain(run, error), step="", ended_at=timezone.now())
+    finally:
+        pulse.ended.set()
+        pulse.join()
+
+
+def _work(run: Run, mine: QuerySet[Run], pulse: Pulse) -> None:
+    with tempfile.TemporaryDirectory(prefix="earmark-") as folder:
+        outcome = JOBS[run.job].work(run, Path(folder), pulse.progress)
+        files = storage.store_folder(Path(folder), run.folder)
+    with transaction.atomic():
+        ended = mine.update(
+            state=Run.State.DONE,
+            progress=1,
+            step="",
+            summary=outcome.summary,
+            notes=outcome.notes,
+            result=outcome.result,
+            files=files,
+            versions={name: version(name) for name in LIBRARIES},
+            ended_at=timezone.now(),
+        )
+        if ended:
+            outcome.commit()
+    if not ended:
+        storage.delete(f"{run.folder}/{name}" for name in files)
+
+
+def _explain(run: Run, error: Exception) -> str:
+    if isinstance(error, InputError):
+        return str(error)
+    log.exception("Run %s failed", run.pk)
+    if isinstance(error, MemoryError):
+        return "The worker ran out of memory. Try fewer or shorter clips, or a larger machine."
+    if isinstance(error, OSError):
+        return f"The server could not read or write a file ({error.strerror}). Check its disk, then try again."
+    return (
+        f"Earmark itself went wrong ({type(error).__name__}: {error}). Nothing was changed; the server's log has more."
+    )
