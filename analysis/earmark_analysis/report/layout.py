@@ -63,11 +63,11 @@ def lay_out(report: Report, figure_names: list[str], table_names: Mapping[str, s
 
 
 def _table(table: Table, file: str | None) -> dict[str, Any]:
-    rows, note = table.rows, ""
+    rows, shown, note = table.rows, len(table.rows), ""
     if file and len(rows) > MAX_ROWS:
         note = f"The first {ROWS_WHEN_SHORTENED} of {len(rows):,} rows. All of them are in tables/{file}.csv."
-        rows = rows.head(ROWS_WHEN_SHORTENED)
-    columns = [_cells(column) for _, column in rows.items()]
+        shown = ROWS_WHEN_SHORTENED
+    columns = [_cells(column, shown) for _, column in rows.items()]
     return {
         "caption": table.caption,
         "header": [str(name) for name in rows.columns],
@@ -77,11 +77,11 @@ def _table(table: Table, file: str | None) -> dict[str, Any]:
     }
 
 
-def _cells(column: pd.Series) -> list[str]:
+def _cells(column: pd.Series, shown: int) -> list[str]:
     values = column.tolist()
     sizes = [abs(value) for value in values if types.is_float(value) and not pd.isna(value)]
     places = 3 if max(sizes, default=0) <= 1 else 2
-    return [_cell(value, places) for value in values]
+    return [_cell(value, places) for value in values[:shown]]
 
 
 def _cell(value: Any, places: int) -> str:

@@ -29,7 +29,7 @@ def shorten(name: str, longest: int) -> str:
 
 
 def p_value(p: float) -> str:
-    return "p < 0.001" if p < 0.001 else f"p = {p:.3f}"
+    return "p < 0.001" if p < 0.001 else "p > 0.999" if p > 0.999 else f"p = {p:.3f}"
 
 
 def listing(names: Sequence[str], most: int = 5) -> str:
