@@ -1,10 +1,13 @@
 """What a report says, apart from how it looks. Every string is plain text, never markup."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 
 import pandas as pd
 from matplotlib.figure import Figure
+from numpy.typing import ArrayLike
+
+from earmark_analysis.audio.sound import Sound
 
 
 @dataclass(frozen=True)
@@ -34,7 +37,27 @@ class Plot:
     size: tuple[float, float] = (6.5, 3.2)
 
 
-Block = Text | Table | Plot
+@dataclass(frozen=True)
+class Space:
+    """Named points in three dimensions. In HTML the space turns; in the PDF and as `figures/<name>` it stands still.
+
+    `coordinates` has a row of three finite numbers for each of `names`, and all axes are drawn to one scale. `groups`
+    gives each point's colour group, and `legend` is their title. `audio` gives a point's sound by its name, which the
+    HTML then plays; a point for which it raises `InputError` is left silent. `labels` are shown in place of the names.
+    """
+
+    name: str
+    caption: str
+    names: Sequence[str]
+    coordinates: ArrayLike
+    axes: tuple[str, str, str] = ("Dimension 1", "Dimension 2", "Dimension 3")
+    groups: Sequence[str] | None = None
+    legend: str = ""
+    audio: Callable[[str], Sound] | None = None
+    labels: Sequence[str] | None = None
+
+
+Block = Text | Table | Plot | Space
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,7 @@
 """The report as one HTML file and as a PDF. Users' text reaches both as data, never as markup."""
 
 import base64
+import hashlib
 import json
 from functools import cache
 from pathlib import Path
@@ -14,13 +15,16 @@ import typst
 TEMPLATES = Path(__file__).parent / "templates"
 
 
-def write_html(layout: dict[str, Any], folder: Path) -> None:
-    """Write `report.html` into `folder`, whose figures it takes in."""
+def write_html(layout: dict[str, Any], scenes: dict[str, Any], folder: Path) -> None:
+    """Write `report.html` into `folder`, whose figures it takes in. The figures named in `scenes` turn."""
 
     def embed(name: str) -> str:
         return "data:image/svg+xml;base64," + base64.b64encode((folder / f"figures/{name}.svg").read_bytes()).decode()
 
-    (folder / "report.html").write_text(_page().render(layout, embed=embed), encoding="utf-8")
+    script = (TEMPLATES / "space.js").read_text(encoding="utf-8")
+    script_hash = base64.b64encode(hashlib.sha256(script.encode()).digest()).decode()
+    page = _page().render(layout, embed=embed, scenes=scenes, script=script, script_hash=script_hash)
+    (folder / "report.html").write_text(page, encoding="utf-8")
 
 
 def write_pdf(layout: dict[str, Any], folder: Path) -> None:

@@ -8,7 +8,8 @@ from typing import Any
 import pandas as pd
 from pandas.api import types
 
-from earmark_analysis.report.description import Plot, Report, Table, Text
+from earmark_analysis.report.description import Block, Plot, Report, Space, Table, Text
+from earmark_analysis.report.space import still
 from earmark_analysis.report.wording import decimal
 
 MAX_ROWS = 60
@@ -20,7 +21,11 @@ _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f\ud800-\udfff]")
 
 
 def plots(report: Report) -> list[Plot]:
-    return [block for section in report.sections for block in section.blocks if isinstance(block, Plot)]
+    return [still(block) if isinstance(block, Space) else block for block in blocks(report, Plot | Space)]
+
+
+def blocks(report: Report, kind: Any) -> list[Any]:
+    return [block for section in report.sections for block in section.blocks if isinstance(block, kind)]
 
 
 def file_names(names: Iterable[str], longest: int = 60) -> list[str]:
@@ -35,17 +40,17 @@ def file_names(names: Iterable[str], longest: int = 60) -> list[str]:
 
 
 def lay_out(report: Report, figure_names: list[str], table_names: Mapping[str, str]) -> dict[str, Any]:
-    figures = enumerate(figure_names, start=1)
+    figures = enumerate(zip(figure_names, plots(report), strict=True), start=1)
     table_numbers = count(1)
 
-    def block(item: Text | Table | Plot) -> dict[str, Any]:
+    def block(item: Block) -> dict[str, Any]:
         if isinstance(item, Text):
             return {"kind": "text", "text": item.text, "warning": item.warning}
         if isinstance(item, Table):
             return {"kind": "table", "number": next(table_numbers), **_table(item, table_names.get(item.source))}
-        number, name = next(figures)
-        width, height = map(float, item.size)
-        return {"kind": "plot", "number": number, "name": name, "caption": item.caption, "size": [width, height]}
+        number, (name, plot) = next(figures)
+        size = [float(inches) for inches in plot.size]
+        return {"kind": "plot", "number": number, "name": name, "caption": item.caption, "size": size}
 
     return _printable(
         {

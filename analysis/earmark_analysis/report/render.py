@@ -6,10 +6,11 @@ from tempfile import TemporaryDirectory
 
 from earmark_analysis.errors import InputError
 from earmark_analysis.progress import Progress, silent
-from earmark_analysis.report.description import Report
+from earmark_analysis.report.description import Plot, Report, Space
 from earmark_analysis.report.documents import write_html, write_pdf
 from earmark_analysis.report.figures import save_figure
-from earmark_analysis.report.layout import file_names, lay_out, plots
+from earmark_analysis.report.layout import blocks, file_names, lay_out, plots
+from earmark_analysis.report.space import scene
 from earmark_analysis.report.workbook import write_tables
 
 MANIFEST = ".report-files"
@@ -50,7 +51,8 @@ def _render(report: Report, folder: Path, progress: Progress) -> None:
 
     progress(0.9, "Typesetting the report")
     layout = lay_out(report, figure_names, table_names)
-    write_html(layout, folder)
+    drawn = zip(figure_names, blocks(report, Plot | Space), strict=True)
+    write_html(layout, {name: scene(block) for name, block in drawn if isinstance(block, Space)}, folder)
     write_pdf(layout, folder)
 
 

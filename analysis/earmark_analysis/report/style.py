@@ -14,6 +14,9 @@ from matplotlib import font_manager
 COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000", "#F0E442")
 """Okabe and Ito's palette, with the most distinct colours first."""
 
+MARKERS = ("o", "s", "^", "D", "v", "P", "X", "*")
+"""One for each colour, so that groups can be told apart in grey too."""
+
 INK = "#222222"
 GREY = "#8A8F98"
 PALE = "#DDE1E6"
