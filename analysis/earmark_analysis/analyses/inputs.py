@@ -1,7 +1,9 @@
 """What every analysis says and checks about the tables that it is given."""
 
 from collections import defaultdict
+from collections.abc import Sequence
 
+import numpy as np
 import pandas as pd
 
 from earmark_analysis.errors import InputError
@@ -11,6 +13,11 @@ from earmark_analysis.tables.names import fold, match_names
 from earmark_analysis.tables.numbers import parse_flag
 
 NAMES = ["listener", "clip", "question"]
+BOOKKEEPING = frozenset(
+    {*COLUMNS, "other", "truth", "simulated", "part", "kind", "trial", "block", "role", "response_ms", "plays"}
+    | {"too_fast", "sample_rate", "audio_sha256", "answered_at", "finished", "language"}
+)
+"""Columns of the answers that describe no group of listeners."""
 
 
 def named_answers(answers: pd.DataFrame) -> pd.DataFrame:
@@ -26,13 +33,57 @@ def named_answers(answers: pd.DataFrame) -> pd.DataFrame:
     return answers.astype(dict.fromkeys(NAMES, str)).reset_index(drop=True)
 
 
+def numeric_answers(answers: pd.DataFrame) -> pd.DataFrame:
+    """`named_answers` whose values are finite numbers, or NaN where no answer was given."""
+    answers = named_answers(answers)
+    values = pd.to_numeric(answers["value"], errors="coerce").astype(float)
+    bad = answers[answers["value"].notna() & answers["value"].ne("") & ~np.isfinite(values)]
+    if len(bad):
+        listener, clip, value = bad.iloc[0][["listener", "clip", "value"]]
+        raise InputError(f"The answer “{value}” to “{clip}” by “{listener}” is not a number. Correct or remove it.")
+    if values.isna().all():
+        raise InputError("Every value is empty, so there are no answers to analyse.")
+    return answers.assign(value=values)
+
+
+def listener_groups(answers: pd.DataFrame, groups: Sequence[str] | None = None) -> pd.DataFrame:
+    """Each listener's groups, as text: indexed by listener, with a column for each grouping, and NaN where not stated.
+
+    `groups` names columns of `answers`. With None, every column counts that is not bookkeeping and is constant within
+    each listener. A grouping may turn out to have one level, or one for each listener: see `comparable`.
+    """
+    if missing := [name for name in groups or () if name not in answers]:
+        raise InputError(f"The answers have no column {listing(missing)} to group listeners by. Name one that exists.")
+    found = {}
+    for name in [name for name in answers if name not in BOOKKEEPING] if groups is None else groups:
+        text = answers[name].dropna().astype(str).str.strip()
+        levels = text[text != ""].groupby(answers["listener"]).agg(["first", "nunique"])
+        mixed = levels.index[levels["nunique"] > 1]
+        if len(mixed) and groups is not None:
+            raise InputError(f"“{mixed[0]}” has several values of “{name}”. Give each listener one group.")
+        if not len(mixed):
+            found[name] = levels["first"]
+    return pd.DataFrame(found, index=pd.Index(sorted(answers["listener"].unique()), name="listener"))
+
+
+def comparable(labels: pd.Series) -> bool:
+    """Whether a label for each listener or clip makes groups to compare: two or more, and mostly not of one member."""
+    return 2 <= labels.nunique() <= labels.count() / 2
+
+
+def truths(column: pd.Series) -> pd.Series:
+    """A column of truth values, however they are written. An empty cell is false."""
+    try:
+        return column.isin([mark for mark in column.dropna().unique() if parse_flag(str(mark))])
+    except ValueError as error:
+        raise InputError(f"In the column “{column.name}”, {error}. Correct it.") from None
+
+
 def simulation_notice(answers: pd.DataFrame) -> str:
     """The banner for answers that come from simulated listeners; empty if none does."""
     if "simulated" not in answers:
         return ""
-    marks = answers["simulated"]
-    true_marks = [mark for mark in marks.dropna().unique() if parse_flag(str(mark))]
-    simulated, everyone = answers.loc[marks.isin(true_marks), "listener"].nunique(), answers["listener"].nunique()
+    simulated, everyone = answers.loc[truths(answers["simulated"]), "listener"].nunique(), answers["listener"].nunique()
     if not simulated:
         return ""
     who = "The listeners are" if simulated == everyone else f"{simulated:,} of the {everyone:,} listeners are"

@@ -2,7 +2,7 @@
 
 import numpy as np
 import pandas as pd
-from scipy.special import fdtri
+from scipy.special import fdtri, stdtrit
 
 from earmark_analysis.stats.estimate import UPPER, Estimate
 
@@ -11,7 +11,11 @@ MIN_FILLED = 0.75
 """Alpha describes a mean over every listener. With more gaps than this, clips' real means are far less reliable."""
 MIN_SHARED = 0.25
 """The share of the clips that any two listeners must have in common."""
+FELDT_FILLED = 0.98
+"""Feldt's interval ignores the noise that gaps add, and is too narrow with more of them than this."""
+WIDENED = "the interval is widened for the gaps"
 FINISHED = 0.9
+_JACKKNIFE_GROUPS = 50
 
 
 def cronbach_alpha(scores: pd.DataFrame) -> Estimate:
@@ -19,7 +23,8 @@ def cronbach_alpha(scores: pd.DataFrame) -> Estimate:
 
     With C the covariance matrix of k listeners over n clips, alpha = k / (k − 1) · (1 − trace C / sum C). The interval
     is Feldt's: (1 − true alpha) / (1 − alpha) follows F(n − 1, (n − 1)(k − 1)). With gaps, each covariance uses the
-    clips that both listeners rated, as `psych::alpha` in R does; nothing is filled in.
+    clips that both listeners rated, as `psych::alpha` in R does; nothing is filled in. With more than a few gaps, the
+    interval is widened to take in that of a jackknife over clips.
     """
     clips, listeners = scores["clip"].nunique(), scores["listener"].nunique()
     if clips < MIN_CLIPS:
@@ -33,16 +38,15 @@ def cronbach_alpha(scores: pd.DataFrame) -> Estimate:
             f"and it needs {MIN_FILLED:.0%}"
         )
 
-    matrix = scores.pivot(index="clip", columns="listener", values="value")
-    rated = matrix.notna().to_numpy(dtype=float)
-    shared, needed = int((rated.T @ rated).min()), max(MIN_CLIPS, int(np.ceil(MIN_SHARED * clips)))
+    matrix = _matrix(scores).to_numpy()
+    patterns = np.unique(np.isfinite(matrix), axis=1).astype(float)
+    shared, needed = int((patterns.T @ patterns).min()), max(MIN_CLIPS, int(np.ceil(MIN_SHARED * clips)))
     if shared < needed:
         return Estimate(
             note=f"listeners share too few clips: two of them have {shared} in common, and it needs {needed}"
         )
 
-    covariance = matrix.cov().to_numpy()
-    trace, total = np.trace(covariance), covariance.sum()
+    trace, total = _covariances(matrix).sum(axis=1)
     if total <= 1e-12 * max(trace, 1e-12 * (scores["value"] ** 2).mean()):
         return Estimate(note="the clips' mean ratings do not vary")
     alpha = float(listeners / (listeners - 1) * (1 - trace / total))
@@ -52,7 +56,57 @@ def cronbach_alpha(scores: pd.DataFrame) -> Estimate:
     low, high = 1 - (1 - alpha) * fdtri(clips - 1, (clips - 1) * (listeners - 1), [UPPER, 1 - UPPER])
     gaps = cells - len(scores)
     rule = f"{gaps:,} of {cells:,} ratings missing; each two listeners are compared on the clips that both rated"
+    if len(scores) < FELDT_FILLED * cells and alpha < 1:
+        factor = _jackknife_factor(matrix, alpha)
+        if not np.isfinite(factor):
+            return Estimate(alpha, note=f"{rule}; too few clips for an interval")
+        low, high = min(low, 1 - (1 - alpha) * factor), max(high, 1 - (1 - alpha) / factor)
+        rule += f"; {WIDENED}"
     return Estimate(alpha, float(low), float(high), rule if gaps else "")
+
+
+def alpha_without_each(scores: pd.DataFrame) -> pd.Series:
+    """Alpha with each listener left out in turn, by listener. It applies where `cronbach_alpha` is defined."""
+    matrix = _matrix(scores)
+    variances, sums = _covariances(matrix.to_numpy())
+    trace, total, left = variances.sum() - variances, sums.sum() - 2 * sums + variances, len(variances) - 1
+    with np.errstate(all="ignore"):
+        alpha = np.divide(left, left - 1) * (1 - trace / total)
+    return pd.Series(alpha, matrix.columns).where((left > 1) & (total > 1e-12 * sums.sum()) & (alpha < 1 + 1e-9))
+
+
+def _matrix(scores: pd.DataFrame) -> pd.DataFrame:
+    return scores.pivot(index="clip", columns="listener", values="value").astype(float)
+
+
+def _covariances(matrix: np.ndarray) -> np.ndarray:
+    """Each column's variance, and the sum of its covariances, each over the rows where both columns have a value.
+
+    Columns with the same gaps are added up first, so thousands of listeners need no matrix of all their pairs.
+    """
+    rated = np.isfinite(matrix)
+    centred = np.where(rated, matrix - np.nanmean(matrix, axis=0), 0)  # a zero adds nothing to the sums below
+    patterns, pattern = np.unique(rated, axis=1, return_inverse=True)
+    pooled = np.zeros(patterns.shape[::-1])
+    np.add.at(pooled, pattern, centred.T)
+    both = patterns.astype(float)
+    pairs, sums = both.T @ both, pooled @ both
+    weights = 1 / (pairs - 1)
+    products, corrections = (weights @ pooled)[pattern], ((weights * sums.T / pairs) @ both.T)[pattern]
+    return np.stack(
+        [(centred**2).sum(axis=0) / (rated.sum(axis=0) - 1), (centred.T * (products - corrections)).sum(axis=1)]
+    )
+
+
+def _jackknife_factor(matrix: np.ndarray, alpha: float) -> float:
+    """By what factor 1 − alpha may be off, from leaving out each clip, or each group of clips where there are many."""
+    clips, listeners = matrix.shape
+    groups = min(clips, _JACKKNIFE_GROUPS)
+    left_in = (matrix[np.arange(clips) % groups != group] for group in range(groups))
+    traces, totals = np.array([_covariances(rows).sum(axis=1) for rows in left_in]).T
+    with np.errstate(all="ignore"):
+        error = listeners / (listeners - 1) * np.sqrt((groups - 1) * np.var(traces / totals))
+        return float(np.exp(stdtrit(groups - 1, UPPER) * error / (1 - alpha)))
 
 
 def finished_listeners(scores: pd.DataFrame) -> pd.DataFrame | None:

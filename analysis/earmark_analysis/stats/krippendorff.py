@@ -40,9 +40,7 @@ def krippendorff_alpha(scores: pd.DataFrame) -> Estimate:
     if min(clips, listeners) < 3 or ratio < 1e-12 or not 0 < of_clips + of_listeners + of_ratings < np.inf:
         return Estimate(1 - ratio, note=_NO_INTERVAL)
     variance = of_clips + max(of_listeners - of_ratings, 0)
-    # Satterthwaite's degrees of freedom, which are few where a small panel decides the variance.
-    freedom = variance**2 / (of_clips**2 / (clips - 1) + of_listeners**2 / (listeners - 1))
-    factor = np.exp(stdtrit(max(freedom, min(clips, listeners) - 1), UPPER) * np.sqrt(variance))
+    factor = np.exp(stdtrit(min(clips, listeners) - 1, UPPER) * np.sqrt(variance))
     return Estimate(1 - ratio, float(max(1 - ratio * factor, -1)), float(1 - ratio / factor))
 
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 import pandas as pd
-from scipy.special import stdtrit
+from scipy.special import chdtri, stdtrit
 
 from earmark_analysis.errors import InputError
 from earmark_analysis.stats.estimate import UPPER
@@ -29,12 +29,19 @@ def clip_means(scores: pd.DataFrame) -> pd.DataFrame:
 
 
 def repeat_consistency(scores: pd.DataFrame) -> pd.DataFrame:
-    """`listener, clips, sd`: how many clips each listener rated more than once, and the pooled SD of those ratings."""
+    """`listener, clips, sd, low, high`: the clips that each listener rated again, and the pooled SD of those ratings.
+
+    The interval is that of a normal variance, from the chi-squared distribution.
+    """
     repeated = scores[scores["ratings"] > 1]
     freedom = repeated["ratings"] - 1
     parts = repeated.assign(clips=1, freedom=freedom, squares=freedom * repeated["spread"] ** 2)
     sums = parts.groupby("listener")[["clips", "freedom", "squares"]].sum()
-    return sums.assign(sd=np.sqrt(sums["squares"] / sums["freedom"]))[["clips", "sd"]].reset_index()
+    df = sums["freedom"].astype(float)
+    divisors = {"sd": df, "low": chdtri(df, 1 - UPPER), "high": chdtri(df, UPPER)}
+    return (
+        sums[["clips"]].assign(**{name: np.sqrt(sums["squares"] / by) for name, by in divisors.items()}).reset_index()
+    )
 
 
 def scale_step(values: pd.Series) -> float:

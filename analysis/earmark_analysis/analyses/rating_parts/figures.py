@@ -84,10 +84,12 @@ def _groups(clips: pd.DataFrame) -> list[tuple[pd.DataFrame, str, str, str]]:
 def _means(axes: Axes, result: QuestionResult, *, named: bool) -> None:
     clips = result.clips.sort_values("mean", kind="stable").assign(rank=np.arange(1, len(result.clips) + 1))
     few = len(clips) <= MOST_NAMED
-    for rows, label, colour, marker in _groups(clips):
-        if len(clips) <= MOST_WITH_INTERVALS:
-            lines = axes.hlines if named else axes.vlines
-            lines(rows["rank"], rows["low"], rows["high"], color=colour, linewidth=1 if few else 0.5, alpha=0.55)
+    crowded = len(clips) > MOST_WITH_INTERVALS
+    if crowded:
+        axes.plot(clips["rank"], clips["mean"], color=INK, drawstyle="steps-mid")
+    for rows, label, colour, marker in [] if crowded else _groups(clips):
+        lines = axes.hlines if named else axes.vlines
+        lines(rows["rank"], rows["low"], rows["high"], color=colour, linewidth=1 if few else 0.5, alpha=0.55)
         x, y = (rows["mean"], rows["rank"]) if named else (rows["rank"], rows["mean"])
         size = 14 if named else 8 if few else 3
         axes.scatter(x, y, size, colour, marker=marker, linewidths=0.8, label=label, zorder=3)
@@ -145,7 +147,7 @@ def _legend(figure: Figure, *panels: Axes) -> None:
     entries = {
         label: handle for axes in panels for handle, label in zip(*axes.get_legend_handles_labels(), strict=True)
     }
-    if len(entries) > 1:
+    if set(entries) - {"Kept"}:
         figure.legend(
             entries.values(),
             entries,

@@ -6,7 +6,7 @@ import pandas as pd
 
 from earmark_analysis.analyses.rating_parts.findings import extent
 from earmark_analysis.analyses.rating_parts.results import QuestionResult
-from earmark_analysis.stats.cronbach import FINISHED
+from earmark_analysis.stats.cronbach import FELDT_FILLED, FINISHED, WIDENED
 from earmark_analysis.stats.silverman import RESAMPLES
 
 
@@ -39,6 +39,10 @@ def _reliability(results: list[QuestionResult]) -> list[str]:
         )
         if any(alpha.note for alpha in alphas):
             sentences.append("Missing ratings were not imputed: covariances used the clips that both listeners rated.")
+        if any(WIDENED in alpha.note for alpha in alphas):
+            sentences.append(
+                f"Where over {1 - FELDT_FILLED:.0%} were missing, the interval was widened by a jackknife over clips."
+            )
     if any(result.finished for result in results):
         sentences.append(
             "Where listeners who stopped early left alpha undefined, it was computed from those who rated at least "

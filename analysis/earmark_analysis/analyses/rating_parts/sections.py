@@ -56,10 +56,10 @@ def _overview(results: list[QuestionResult], cut: pd.DataFrame) -> Section:
 
 
 def _in_full(result: QuestionResult) -> list[Block]:
-    blocks: list[Block] = [Text(findings.means(result)), figures.means_plot(result), *_reliability(result)]
+    blocks: list[Block] = [Text(findings.means(result)), *_reliability(result)]
     if plot := figures.classes_plot(result):
         blocks.append(plot)
-    return [*blocks, *_class_notes(result), _clips(result)]
+    return [*blocks, *_class_notes(result), figures.means_plot(result), _clips(result)]
 
 
 def _in_brief(result: QuestionResult) -> list[Block]:
@@ -113,7 +113,7 @@ def _class_notes(result: QuestionResult) -> list[Text]:
 
 
 def _clips(result: QuestionResult) -> Table:
-    clips = result.clips.sort_values("mean", ascending=False, kind="stable")
+    clips = result.clips.sort_values(["mean", "n"], ascending=False, kind="stable")
     label = clips["class"].astype(object).fillna("kept").where(clips["kept"], "dropped")
     rows = clips.assign(**{"class": label})[list(_CLIP_COLUMNS)].rename(columns=_CLIP_COLUMNS)
     if result.cut is None:

@@ -1,0 +1,1 @@
+"""The parts of the reliability section: results first, then the sentences and blocks made from them."""
