@@ -1,6 +1,6 @@
 """Read a table as people really save it."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from itertools import islice
 from pathlib import Path
@@ -28,15 +28,32 @@ def read_table(
     file's name for messages, and decides the format.
     """
     name = name or path.name
-    sheet, (header_number, header) = _find_table(read_sheets(path, name), required, name)
+    sheet, header = _find_table(read_sheets(path, name), required, name)
+    return table_below(sheet, header, [*required, *optional], name)
 
+
+def table_below(
+    sheet: Sheet, header: Row, known: Sequence[str], name: str, rename: Mapping[int, str] | None = None
+) -> pd.DataFrame:
+    """The table under `header`. The `known` names get that spelling, and `rename` names columns by their positions."""
+    numbers, names, rows = rows_below(sheet, header, name)
+    names = [(rename or {}).get(position, cell) for position, cell in enumerate(names)]
+    columns = _column_names(names, known, sheet.place(name, header[0]))
+    table = pd.DataFrame(rows, index=pd.Index(numbers, dtype=int), columns=columns, dtype=str)
+    unused = [column for column, cell in zip(columns, names, strict=True) if not cell and table[column].eq("").all()]
+    return table.drop(columns=unused)
+
+
+def rows_below(sheet: Sheet, header: Row, name: str) -> tuple[list[int], list[str], list[list[str]]]:
+    """The numbers of the rows under `header`, the header's cells and the rows' cells, all of one width."""
+    header_number, names = header[0], list(header[1])
     numbers: list[int] = []
     rows: list[list[str]] = []
-    width = len(header)
+    width = len(names)
     for number, cells in sheet.rows():
-        if number <= header_number or cells == header:  # files that were joined repeat their header
+        if number <= header_number or cells == names:  # files that were joined repeat their header
             continue
-        if len(cells) > width and not is_workbook(name):
+        if len(cells) > width and not sheet.title:
             raise InputError(
                 f"{place(name, number)} has {len(cells)} cells, but the header names {width}. "
                 "Name the last column, or put quotation marks around a cell that holds the separator."
@@ -46,13 +63,24 @@ def read_table(
         rows.append(cells)
         if len(rows) * width > MAX_CELLS:
             raise InputError(f"{name} has over {MAX_CELLS:,} cells, the limit for a table. Split it.")
-    for cells in (header, *rows):
+    for cells in (names, *rows):
         cells.extend([""] * (width - len(cells)))
+    return numbers, names, rows
 
-    columns = _column_names(header, [*required, *optional], place(name, header_number))
-    table = pd.DataFrame(rows, index=pd.Index(numbers, dtype=int), columns=columns, dtype=str)
-    unused = [column for column, cell in zip(columns, header, strict=True) if not cell and table[column].eq("").all()]
-    return table.drop(columns=unused)
+
+def top_rows(sheet: Sheet, only: int | None = None) -> list[Row]:
+    """The rows that may be the header: the first ones, or the one numbered `only`."""
+    rows: list[Row] = []
+    with suppress(InputError):  # under the wrong separator, quotation marks fall in the wrong places
+        rows.extend(islice(sheet.rows(), only or HEADER_SEARCH_ROWS))
+    return [row for row in rows if only in (None, row[0])]
+
+
+def require_content(sheets: list[Sheet], name: str) -> None:
+    if not any(top_rows(sheet) for sheet in sheets):
+        for sheet in sheets:
+            next(sheet.rows(), None)  # a file that breaks on its first line says why
+        raise InputError(f"{name} is empty. It needs a header row and the rows below it.")
 
 
 def require_filled(table: pd.DataFrame, column: str, name: str) -> None:
@@ -64,11 +92,8 @@ def require_filled(table: pd.DataFrame, column: str, name: str) -> None:
 
 def _find_table(sheets: list[Sheet], required: Sequence[str], name: str) -> tuple[Sheet, Row]:
     """The sheet, or the separator, under which the file has its header; and that header."""
-    tops = [(sheet, top) for sheet in sheets if (top := _top_rows(sheet))]
-    if not tops:
-        for sheet in sheets:
-            next(sheet.rows(), None)  # a file that breaks on its first line says why
-        raise InputError(f"{name} is empty. It needs a header row and the rows below it.")
+    require_content(sheets, name)
+    tops = [(sheet, top) for sheet in sheets if (top := top_rows(sheet))]
     wanted = {fold(column) for column in required}
     found = [(sheet, header) for sheet, top in tops if (header := _header(top, wanted))]
     if not found:
@@ -85,13 +110,6 @@ def _find_table(sheets: list[Sheet], required: Sequence[str], name: str) -> tupl
         titles = ", ".join(f"“{sheet.title}”" for sheet, _ in found)
         raise InputError(f"{name} has such a table on several sheets: {titles}. Put all the rows on one sheet.")
     return found[0]
-
-
-def _top_rows(sheet: Sheet) -> list[Row]:
-    rows: list[Row] = []
-    with suppress(InputError):  # under the wrong separator, quotation marks fall in the wrong places
-        rows.extend(islice(sheet.rows(), HEADER_SEARCH_ROWS))
-    return rows
 
 
 def _header(top: list[Row], wanted: set[str]) -> Row | None:

@@ -13,12 +13,12 @@ from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, Shee
 
 from earmark_analysis.errors import InputError
 from earmark_analysis.tables.names import WORKBOOK_SUFFIXES
-from earmark_analysis.tables.write import unguard
+from earmark_analysis.tables.write import BOM, unguard
 
 MAX_BYTES = 200_000_000
 MAX_UNPACKED_BYTES = 500_000_000
 MAX_CELLS = 30_000_000
-SEPARATORS = ",;\t|"
+SEPARATORS = {",": "commas", "|": "vertical bars", ";": "semicolons", "\t": "tabs"}
 
 Row = tuple[int, list[str]]
 """A line or row number, counted from 1, and its cells up to the last one that holds something."""
@@ -30,6 +30,15 @@ class Sheet:
 
     title: str
     rows: Callable[[], Iterator[Row]]
+    form: str = "a workbook"
+
+    @property
+    def unit(self) -> str:
+        return "row" if self.title else "line"
+
+    def place(self, name: str, number: int) -> str:
+        """A row of this sheet in the file `name`, for a message."""
+        return f"{name}, sheet “{self.title}”, row {number}" if self.title else f"{name}, line {number}"
 
 
 def is_workbook(name: str) -> bool:
@@ -41,7 +50,7 @@ def place(name: str, number: object) -> str:
     return f"{name}, {'row' if is_workbook(name) else 'line'} {number}"
 
 
-def read_sheets(path: Path, name: str) -> list[Sheet]:
+def read_sheets(path: Path, name: str, encoding: str | None = None) -> list[Sheet]:
     """The visible sheets of a workbook, or a text file under each separator. `name` decides which."""
     try:
         with path.open("rb") as file:
@@ -52,12 +61,16 @@ def read_sheets(path: Path, name: str) -> list[Sheet]:
         raise InputError(f"{name} is larger than {MAX_BYTES // 10**6} MB, the limit for a table. Split it.")
     if is_workbook(name):
         return _workbook_sheets(data, name)
-    encoding = chardet.detect(data, max_bytes=max(len(data), 1))["encoding"]
+    complaint = f"cannot be read as “{encoding}”. Correct --encoding" if encoding else "is not a text table"
+    encoding = encoding or chardet.detect(data, max_bytes=max(len(data), 1))["encoding"] or ""
     try:
-        text = data.decode(encoding or "")
-    except (LookupError, UnicodeError):
-        raise InputError(f"{name} is not a text table. Save it as CSV in UTF-8, or as XLSX.") from None
-    return [Sheet("", partial(_text_rows, text, separator, name)) for separator in SEPARATORS]
+        text = data.decode(encoding).removeprefix(BOM)
+    except (LookupError, ValueError):
+        raise InputError(f"{name} {complaint}. Save it as CSV in UTF-8, or as XLSX.") from None
+    return [
+        Sheet("", partial(_text_rows, text, separator, name), f"text in {encoding.upper()}, separated by {word}")
+        for separator, word in SEPARATORS.items()
+    ]
 
 
 def _text_rows(text: str, separator: str, name: str) -> Iterator[Row]:
@@ -92,8 +105,11 @@ def _workbook_rows(sheet: CalamineSheet, name: str) -> Iterator[Row]:
     last_row, last_column = sheet.end or (0, 0)
     if (last_row + 1) * (last_column + 1) > MAX_CELLS:
         raise InputError(f"{name}, sheet “{sheet.name}”, spans over {MAX_CELLS:,} cells. Delete its unused rows.")
-    for number, values in enumerate(sheet.to_python(skip_empty_area=False), start=1):
-        if cells := _tidy([_as_text(value) for value in values]):
+    if sheet.start is None:
+        return
+    margin = [""] * sheet.start[1]
+    for number, values in enumerate(sheet.iter_rows(), start=1):
+        if cells := _tidy(margin + [_as_text(value) for value in values]):
             yield number, cells
 
 
