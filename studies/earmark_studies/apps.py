@@ -11,4 +11,5 @@ class StudiesConfig(AppConfig):
         register(Job("upload", "audio", "earmark_studies.clips.ingest.work"))
         register(Job("derive", "audio", "earmark_studies.clips.derive.work"))
         register(Job("prepare", "audio", "earmark_studies.preparation.work"))
+        register(Job("export", "reports", "earmark_studies.exchange.export.work"))
         register(Job("simulate", "reports", "earmark_studies.listening.simulate.work"))

@@ -113,7 +113,10 @@ class PartPlan:
         """Roughly how long the part takes."""
         listening = fmean(self.listening_seconds(item.audio) for item in self.items)
         trials = self.size * (listening + self.kind.answer_seconds(self.settings))
-        breaks = (self.blocks - 1) * max(self.listening.break_seconds, 10) if self.listening else 0
+        breaks = 10.0 * (self.blocks - 1)
+        if self.listening:
+            timed = min(self.blocks - 1, trials // (60 * self.listening.break_after or 1))
+            breaks += timed * self.listening.break_seconds
         return trials + breaks + sum(clip.duration + 1 for clip in self.familiarisation)
 
 

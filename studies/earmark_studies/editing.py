@@ -11,6 +11,7 @@ from django.utils.text import slugify
 from earmark_analysis.audio.recipe import Recipe
 from earmark_analysis.errors import InputError
 from earmark_studies import checks, selection
+from earmark_studies.clips import plans
 from earmark_studies.design.definition import Definition, PartDefinition, Preset
 from earmark_studies.design.part import ListeningSettings
 from earmark_studies.models import Answer, ClipSet, Listener, Part, Project, Run, Study, Tally, randoms
@@ -61,6 +62,12 @@ def free_slug(title: str) -> str:
     return next(slug for slug in slugs if not Study.objects.filter(slug=slug).exists())
 
 
+def require_free_slug(slug: str) -> str:
+    if Study.objects.filter(slug=slug).exists():
+        raise InputError(f"There is a study with the slug “{slug}” already. Give another, in the file or with --slug.")
+    return slug
+
+
 @transaction.atomic
 def create(project: Project, title: str, definition: Definition, *, slug: str = "") -> Study:
     """A draft, whose audio a worker prepares."""
@@ -85,13 +92,24 @@ def create(project: Project, title: str, definition: Definition, *, slug: str = 
     return study
 
 
-def from_preset(preset: Preset, clips: ClipSet, title: str, *, slug: str = "") -> Study:
-    definition = preset.build(list(clips.clips.values_list("attributes", flat=True)))
+def apply_preset(preset: Preset, clips: ClipSet) -> Definition:
+    """The preset's procedure for these clips. Where it needs them joined, a worker is asked to do that."""
+    attributes = list(clips.clips.values_list("attributes", flat=True))
+    if groupings := preset.join_by(attributes):
+        joins = plans.joins(clips, groupings)
+        attributes = [plan.attributes for plan in joins.plans]
+        clips = plans.order(clips.project, f"{clips.name[:190]}, joined", joins)
+    definition = preset.build(attributes)
     parts = [
         replace(part, clips=clips.pk) if isinstance(part.settings, ListeningSettings) else part
         for part in definition.parts
     ]
-    return create(clips.project, title, replace(definition, parts=parts), slug=slug)
+    return replace(definition, parts=parts)
+
+
+@transaction.atomic
+def from_preset(preset: Preset, clips: ClipSet, title: str, *, slug: str = "") -> Study:
+    return create(clips.project, title, apply_preset(preset, clips), slug=slug)
 
 
 def definition_of(study: Study) -> Definition:

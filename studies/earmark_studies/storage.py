@@ -6,11 +6,13 @@ import os
 import shutil
 import tempfile
 from collections.abc import Iterable
+from functools import partial
 from pathlib import Path
 from typing import IO, Any, BinaryIO, cast
 
 from django.core.files import File
 from django.core.files.storage import FileSystemStorage, default_storage
+from django.db import transaction
 
 
 class WholeFileStorage(FileSystemStorage):
@@ -75,3 +77,8 @@ def fetch(name: str, local: Path) -> Path:
 def delete(names: Iterable[str]) -> None:
     for name in names:
         default_storage.delete(name)
+
+
+def delete_later(names: Iterable[str]) -> None:
+    """Delete files once the transaction that forgets them has been committed."""
+    transaction.on_commit(partial(delete, list(names)))

@@ -33,6 +33,8 @@ class Shape(Enum):
 
 def _text(limit: int) -> PlainValidator:
     def one(value: object) -> str:
+        if type(value) is int:
+            return str(value)
         if not isinstance(value, str) or "\0" in value:
             raise ValueError("should be text, or a text for each language such as {en: …, zh: …}")
         if len(value) > limit:
@@ -60,6 +62,10 @@ def in_language(text: str | Mapping[str, str], language: str) -> str:
     if isinstance(text, str):
         return text
     return text.get(language) or next(iter(text.values()), "")
+
+
+def in_every_language(text: str | Mapping[str, str]) -> str:
+    return text if isinstance(text, str) else " ".join(dict.fromkeys(text.values()))
 
 
 def require_distinct(names: Iterable[str], what: str) -> None:

@@ -126,6 +126,14 @@ class ListeningSettings(PartSettings):
         description="With 0, listeners may go straight on.",
         json_schema_extra=_ORDER,
     )
+    break_after: float = Field(
+        0,
+        ge=0,
+        le=600,
+        title="Minutes between timed breaks",
+        description="The shortest break applies once this long has passed since the last. With 0, after each block.",
+        json_schema_extra=_ORDER,
+    )
 
     @model_validator(mode="after")
     def _consistent(self) -> Self:

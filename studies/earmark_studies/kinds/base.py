@@ -7,9 +7,12 @@ from random import Random
 from typing import Any, Generic, NamedTuple, TypeVar
 
 from earmark_studies.design.definition import Preset
+from earmark_studies.design.fields import Option
 from earmark_studies.design.part import ListeningSettings, PartSettings
 
 S = TypeVar("S", bound=PartSettings)
+SEVERAL = "|"
+"""Joins the options of an answer that marks several. No option's value may hold it."""
 
 
 class InvalidAnswerError(ValueError):
@@ -126,9 +129,9 @@ class Kind(ABC, Generic[S]):
         """Every group that `groups` can give."""
         return {}
 
-    def table_rows(self, settings: S, question: str, value: float | str) -> list[tuple[str, float | str]]:
-        """The (question, value) rows of the answer table that one stored row stands for."""
-        return [(question, value)]
+    def table_values(self, settings: S, question: str, value: float | str) -> list[float | str]:
+        """The values, each a row of the answer table, that one stored value stands for."""
+        return [value]
 
     def columns(self, settings: S) -> Sequence[str]:
         """The keys of `Value.extra`."""
@@ -153,6 +156,24 @@ def require_questions(answers: Mapping[str, Any], names: Collection[str]) -> Non
         raise InvalidAnswerError(f"There is no answer to “{missing[0]}”.")
     if len(answers) > len(names):
         raise InvalidAnswerError(f"This trial asks only: {', '.join(names)}.")
+
+
+def require_options(question: str, chosen: Any, options: Sequence[Option]) -> list[str]:
+    """The chosen values in the options' order, if they are a list of different options."""
+    if not isinstance(chosen, list) or not all(isinstance(value, str) for value in chosen):
+        raise InvalidAnswerError(f"“{question}” takes a list of its options' values.")
+    wanted = set(chosen)
+    values = [option.value for option in options if option.value in wanted]
+    if len(values) != len(chosen):
+        raise InvalidAnswerError(f"“{question}” was given a value twice, or one that is not among its options.")
+    return values
+
+
+def require_option(question: str, chosen: Any, options: Sequence[Option]) -> str:
+    value = str(chosen) if type(chosen) is int else chosen
+    if not any(value == option.value for option in options):
+        raise InvalidAnswerError(f"“{question}” takes the value of one of its options.")
+    return value
 
 
 def require_number(question: str, value: Any, low: float, high: float, step: float | None = None) -> float:

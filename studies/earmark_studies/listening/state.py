@@ -10,7 +10,7 @@ from earmark_studies.catalogue import Catalogue, PartPlan, catalogue_of
 from earmark_studies.listening import trials
 from earmark_studies.models import Session
 
-_PLAYING = {"plays", "gap", "replay", "break_seconds"}
+_PLAYING = {"plays", "gap", "replay", "break_seconds", "break_after"}
 
 
 def session_state(session: Session, start: int | None = None) -> dict[str, Any]:

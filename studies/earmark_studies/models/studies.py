@@ -72,6 +72,8 @@ class Part(models.Model):
     settings = models.JSONField(default=dict)
     clip_set = models.ForeignKey(ClipSet, models.PROTECT, null=True, related_name="parts")
     example_set = models.ForeignKey(ClipSet, models.PROTECT, null=True, related_name="example_parts")
+    # The researcher's recorded decisions to keep or exclude listeners, by listener. They alter no answer.
+    decisions = models.JSONField(default=dict)
 
     class Meta:
         ordering = ["number"]

@@ -3,6 +3,7 @@
 import logging
 import tempfile
 import threading
+import time
 from importlib.metadata import version
 from pathlib import Path
 
@@ -11,9 +12,11 @@ from django.db.models import F, QuerySet
 from django.utils import timezone
 
 from earmark_analysis.errors import InputError
+from earmark_analysis.progress import Progress, silent
 from earmark_studies import storage
 from earmark_studies.models import Run
 from earmark_studies.runs.jobs import JOBS
+from earmark_studies.runs.recovery import recover
 
 PULSE_SECONDS = 0.5
 LIBRARIES = ("earmark", "numpy", "scipy", "pandas", "scikit-learn", "soundfile", "av", "soxr")
@@ -27,8 +30,9 @@ class CancelledError(Exception):
 class Pulse(threading.Thread):
     """Saves a run's progress twice a second, which is also its sign of life, and notices when it is cancelled."""
 
-    def __init__(self, mine: QuerySet[Run]) -> None:
+    def __init__(self, mine: QuerySet[Run], show: Progress) -> None:
         super().__init__(daemon=True)
+        self.show = show
         self.mine = mine
         self.latest = (0.0, "Starting")
         self.lost = False
@@ -38,6 +42,7 @@ class Pulse(threading.Thread):
         if self.lost:
             raise CancelledError
         self.latest = (done, step)
+        self.show(done, step)
 
     def run(self) -> None:
         while not self.ended.wait(PULSE_SECONDS):
@@ -49,7 +54,7 @@ class Pulse(threading.Thread):
         connection.close()
 
 
-def execute(run_id: int) -> None:
+def execute(run_id: int, show: Progress = silent) -> None:
     """Do the run if it is waiting. A message that comes twice, or late, does nothing."""
     now = timezone.now()
     with transaction.atomic():
@@ -58,7 +63,7 @@ def execute(run_id: int) -> None:
             return
         run = Run.objects.get(pk=run_id)
     mine = Run.objects.filter(pk=run_id, state=Run.State.RUNNING, attempt=run.attempt)
-    pulse = Pulse(mine)
+    pulse = Pulse(mine, show)
     pulse.start()
     try:
         _work(run, mine, pulse)
@@ -71,26 +76,41 @@ def execute(run_id: int) -> None:
         pulse.join()
 
 
+def execute_here(runs: QuerySet[Run], progress: Progress) -> None:
+    """Do waiting runs, and those that they lead to, in this process. Raises an InputError if one fails."""
+    seen = set()
+    while run := runs.filter(state__in=Run.ACTIVE).order_by("pk").first():
+        seen.add(run.pk)
+        execute(run.pk, progress)
+        if runs.filter(pk=run.pk, state=Run.State.RUNNING).exists():  # a worker was quicker
+            time.sleep(0.1)
+            recover()
+    if failed := runs.filter(pk__in=seen, state=Run.State.FAILED).first():
+        raise InputError(failed.summary)
+
+
 def _work(run: Run, mine: QuerySet[Run], pulse: Pulse) -> None:
     with tempfile.TemporaryDirectory(prefix="earmark-") as folder:
         outcome = JOBS[run.job].work(run, Path(folder), pulse.progress)
         files = storage.store_folder(Path(folder), run.folder)
-    with transaction.atomic():
-        ended = mine.update(
-            state=Run.State.DONE,
-            progress=1,
-            step="",
-            summary=outcome.summary,
-            notes=outcome.notes,
-            result=outcome.result,
-            files=files,
-            versions={name: version(name) for name in LIBRARIES},
-            ended_at=timezone.now(),
-        )
-        if ended:
+    try:
+        with transaction.atomic():
+            if not mine.update(progress=1):  # locks the row, so that cancelling comes wholly before or after
+                raise CancelledError
             outcome.commit()
-    if not ended:
+            mine.update(
+                state=Run.State.DONE,
+                step="",
+                summary=outcome.summary,
+                notes=outcome.notes,
+                result=outcome.result,
+                files=files,
+                versions={name: version(name) for name in LIBRARIES},
+                ended_at=timezone.now(),
+            )
+    except Exception:
         storage.delete(f"{run.folder}/{name}" for name in files)
+        raise
 
 
 def _explain(run: Run, error: Exception) -> str:

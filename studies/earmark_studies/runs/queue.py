@@ -8,16 +8,16 @@ from django.db import transaction
 from django.db.models import QuerySet
 from django.utils import timezone
 
-from earmark_studies.models import ClipSet, Run, Study
+from earmark_studies.models import ClipSet, Project, Run, Study
 from earmark_studies.runs.jobs import JOBS
 
 TASK = "earmark.run"
 log = logging.getLogger(__name__)
 
 
-def enqueue(job: str, title: str, subject: Study | ClipSet, settings: dict[str, Any] | None = None) -> Run:
+def enqueue(job: str, title: str, subject: Study | ClipSet | Project, settings: dict[str, Any] | None = None) -> Run:
     run = Run.objects.create(
-        project_id=subject.project_id,
+        project_id=subject.pk if isinstance(subject, Project) else subject.project_id,
         study=subject if isinstance(subject, Study) else None,
         clip_set=subject if isinstance(subject, ClipSet) else None,
         job=job,

@@ -66,7 +66,7 @@ class Rating(Kind[RatingSettings]):
             "scales": {question.name: (question.min, question.max) for question in settings.questions},
             "cuts": settings.cuts(),
             "max_sd": dict.fromkeys(settings.question_names(), settings.max_sd),
-        }
+        } | ({"item_by": settings.item_by} if settings.item_by else {})
 
     def answer_seconds(self, settings: RatingSettings) -> float:
         return 3.0 * len(settings.questions)
