@@ -16,6 +16,11 @@ def decimal(value: float, places: int = 2) -> str:
     return f"{value:z.{places}f}".replace("-", "−")
 
 
+def percent(share: float, places: int = 1) -> str:
+    """`62.6%`; a dash for what is undefined."""
+    return "–" if math.isnan(share) else f"{decimal(100 * share, places)}%"
+
+
 def estimate(found: Estimate) -> str:
     """`0.931 (95% interval 0.890 to 0.962)`."""
     interval = "" if math.isnan(found.low) else f" (95% interval {decimal(found.low, 3)} to {decimal(found.high, 3)})"

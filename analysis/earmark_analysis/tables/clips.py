@@ -12,7 +12,7 @@ from earmark_analysis.tables.sheets import place
 def read_clips(path: Path, *, name: str | None = None) -> pd.DataFrame:
     """Read `clip` and, after it, the attributes, all as text. The index is the line or row number in the file."""
     name = name or path.name
-    table = read_table(path, required=["clip"], name=name)
+    table = read_table(path, required=["clip"], optional=["truth"], name=name)
     if table.empty:
         raise InputError(f"{name} lists no clips. Add one row for each clip below the header.")
     require_filled(table, "clip", name)

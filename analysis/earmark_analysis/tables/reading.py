@@ -14,7 +14,7 @@ from earmark_analysis.tables.finding import ONLY_QUESTION, find_answers
 from earmark_analysis.tables.kinds import IN_WORDS, is_export, recognise
 from earmark_analysis.tables.layout import Layout
 from earmark_analysis.tables.names import fold
-from earmark_analysis.tables.tidying import one_spelling, with_questionnaire, without_code
+from earmark_analysis.tables.tidying import one_spelling, without_code
 from earmark_analysis.tables.values import mostly_numbers
 
 __all__ = ["Layout", "Reading", "read", "read_all"]
@@ -46,7 +46,7 @@ class _Share:
 
     def __str__(self) -> str:
         if self.part:
-            return f"the part “{self.part}” ({self.kind})"
+            return f"part {self.part} ({self.kind})"
         return f"{listing(list(self.rows['question'].unique()))} ({self.kind})"
 
 
@@ -83,8 +83,10 @@ def _shares(
         table = without_code(table, layout.missing)
         notes.append(f"“{layout.missing}” stands for no answer.")
     if exported := is_export(table):
-        table, added = with_questionnaire(table.assign(kind=table["kind"].str.casefold()))
-        notes += [f"The questionnaire's answers describe the listeners: {listing(added, 20)}."] * bool(added)
+        table = table.assign(kind=table["kind"].str.casefold())
+        if (asked := table["kind"] == "questionnaire").any():
+            notes.append(f"Left out: {count(int(asked.sum()), 'answer')} to questionnaires, which concern no clip.")
+            table = table[~asked]
     if table.empty:
         raise InputError(f"{name} holds only practice trials or questionnaires, so there is nothing to analyse.")
     for column in ("part", "question", *(["kind"] if exported else [])):

@@ -18,15 +18,6 @@ def without_code(table: pd.DataFrame, code: str) -> pd.DataFrame:
     return table.assign(value=table["value"].mask(table["value"].isin(coded), ""))
 
 
-def with_questionnaire(table: pd.DataFrame) -> tuple[pd.DataFrame, list[str]]:
-    """Turn an export's questionnaire rows into columns that describe the listeners. Also returns their names."""
-    asked = table["kind"] == "questionnaire"
-    replies = table[asked & ~table["question"].isin(table.columns)]
-    wide = replies.groupby(["listener", "question"], sort=False)["value"].agg("; ".join).unstack()
-    added = {question: table["listener"].map(column).fillna("") for question, column in wide.items()}
-    return table.assign(**added)[~asked], list(added)
-
-
 def one_spelling(table: pd.DataFrame) -> tuple[pd.DataFrame, list[str]]:
     """Unite names that differ only in letter case, unless both occur in otherwise equal rows, as `a` and `A` may."""
     keys = [column for column in ("listener", "clip", "question", "other") if column in table]

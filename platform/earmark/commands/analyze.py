@@ -1,24 +1,60 @@
 """`earmark analyze`: the report for a table of answers."""
 
-import math
-from collections.abc import Callable, Sequence
+from functools import cached_property
 from pathlib import Path
+from typing import Any, get_args
 
 import click
 
 from earmark.commands.terminal import progress_bar
-from earmark_analysis.progress import span
-from earmark_analysis.tables.numbers import parse_number
 
 _TABLE = click.Path(exists=True, dir_okay=False, path_type=Path)
 
 
-@click.command()
+class _WithLayout(click.Command):
+    """Has an option for each field of `Layout`, which is imported only when this command runs or is explained."""
+
+    @cached_property
+    def _layout_options(self) -> list[click.Parameter]:
+        from earmark_analysis.tables.layout import Layout
+
+        options: list[click.Parameter] = []
+        for name, field in Layout.model_fields.items():
+            given = (get_args(field.annotation) or [field.annotation])[0]
+            kind = (
+                click.Choice(get_args(given)) if get_args(given) else click.IntRange(min=1) if given is int else given
+            )
+            flag = f"--{name.replace('_', '-')}"
+            options.append(click.Option([flag], type=kind, is_flag=given is bool, help=field.description))
+        return options
+
+    def get_params(self, ctx: click.Context) -> list[click.Parameter]:
+        *own, explain = super().get_params(ctx)
+        return [*own, *self._layout_options, explain]
+
+
+@click.command(cls=_WithLayout)
 @click.argument("answers", type=_TABLE)
-@click.option("--kind", default="rating", show_default=True, help="The kind of test that the answers come from.")
-@click.option("--clips", type=_TABLE, help="A clips table, whose attributes are added to tables/clips.csv.")
+@click.option("--out", type=click.Path(file_okay=False, path_type=Path), help="The report's folder.")
+@click.option("--describe", is_flag=True, help="Only say how the file is read, and write no report.")
+@click.option("--clips", type=_TABLE, help="A clips table: the column clip, then attributes such as truth.")
+@click.option(
+    "--audio",
+    type=click.Path(exists=True, file_okay=False, path_type=Path),
+    help="The folder of the clips that a 3D space plays.  [default: the clips table's]",
+)
+@click.option("--title", help="The report's title.")
+@click.option("--seed", type=click.IntRange(min=0), default=0, show_default=True, help="The seed for resampling.")
+@click.option("--exclude", multiple=True, metavar="LISTENER=REASON", help="Leave a listener out. Repeat for more.")
+@click.option("--keep", multiple=True, metavar="LISTENER=REASON", help="Keep a listener whom a rule would exclude.")
+@click.option("--exclude-distant", metavar="COUNT", help="Leave out the most distant listeners of each question.")
+@click.option("--group", "groups", multiple=True, metavar="COLUMN", help="A column that groups the listeners.")
+@click.option("--attribute", metavar="COLUMN", help="The clip attribute that colours plots and is compared first.")
+@click.option("--item-by", metavar="COLUMN", help="The clip attribute that links the clips of different questions.")
+@click.option("--scale", "scales", multiple=True, metavar="[QUESTION=]LOW,HIGH", help="The ends of the scale.")
 @click.option(
     "--cut",
+    "cuts",
     multiple=True,
     metavar="[QUESTION=]RATING",
     help="The rating that divides two classes. By default, the dip in the density of clip means is proposed.",
@@ -29,72 +65,59 @@ _TABLE = click.Path(exists=True, dir_okay=False, path_type=Path)
     metavar="[QUESTION=]SD",
     help="Classes are made from the clips with an SD under this; 'none' keeps all.  [default: 2]",
 )
-@click.option("--title", help="The report's title.")
-@click.option("--seed", type=click.IntRange(min=0), default=0, show_default=True, help="The seed for resampling.")
-@click.option("--out", type=click.Path(file_okay=False, path_type=Path), required=True, help="The report's folder.")
-def command(
-    answers: Path,
-    kind: str,
-    clips: Path | None,
-    cut: Sequence[str],
-    max_sd: Sequence[str],
-    title: str | None,
-    seed: int,
-    out: Path,
-) -> None:
+@click.option("--label", "labels", multiple=True, metavar="TERM=TEXT", help="The name to show for a term.")
+@click.option("--terms", multiple=True, metavar="A,B,…", help="All the terms that were offered.")
+@click.option("--options", multiple=True, metavar="[QUESTION=]A,B,…", help="All the options of a choice.")
+@click.option("--skip", multiple=True, metavar="ANSWER", help="An answer that is no choice, such as 'pass'.")
+@click.option("--margin", metavar="SHARE", help="How near to chance counts as equivalent to it.  [default: 0.05]")
+@click.option("--set", "further", multiple=True, metavar="NAME=VALUE", help="Any other setting of the analysis.")
+def command(answers: Path, out: Path | None, describe: bool, **given: Any) -> None:
     """Write the report and tables for a table of answers.
 
-    ANSWERS is a CSV, TSV, XLS, XLSX or ODS file with the columns listener, clip, value and, if there are several
-    questions, question.
+    ANSWERS is a CSV, TSV, XLS, XLSX or ODS file, long (listener, clip, question, value) or wide. Where it holds several
+    kinds of answer, or parts of a study, the largest is reported in the folder and the others in folders inside it.
     """
-    from earmark_analysis.analyses import find_analysis
-    from earmark_analysis.report.render import write_report
-    from earmark_analysis.tables.answers import read_answers
+    if out is None and not describe:
+        raise click.UsageError("Missing option '--out'.")
     from earmark_analysis.tables.clips import read_clips
+    from earmark_analysis.tables.reading import Layout, read_all
 
-    analysis = find_analysis(kind)
-    table = read_answers(answers)
-    attributes = read_clips(clips) if clips else None
-    questions = list(table["question"].unique())
-    settings = {
-        "cuts": _by_question("--cut", cut, questions, parse_number),
-        "max_sd": _by_question("--max-sd", max_sd, questions, _sd_limit),
+    layout = Layout(**{name: given.pop(name) for name in Layout.model_fields})
+    table = given.pop("clips")
+    clips = read_clips(table) if table else None
+    readings = read_all(answers, layout, truths=[] if clips is None else clips.get("truth", []))
+    for sentence in dict.fromkeys(sentence for reading in readings for sentence in reading.description):
+        click.echo(sentence, err=not describe)
+    if out is None or describe:
+        return
+
+    from earmark_analysis.progress import span
+    from earmark_analysis.report.render import write_report
+    from earmark_analysis.request import Request
+
+    audio = given.pop("audio") or (table and table.parent)
+    title = given.pop("title") or f"Listening test: {answers.name}"
+    request = Request(title, given.pop("seed"), clips, audio, given.pop("exclude"), given.pop("keep"), _settings(given))
+    jobs = request.jobs(readings)
+    for kind in sorted({reading.kind for reading in readings} - {job.reading.kind for job in jobs}):
+        click.echo(f"There is no analysis for the kind “{kind}”, so those answers are left out.", err=True)
+    for job in jobs:
+        with progress_bar() as progress:
+            report = job.run(span(progress, 0, 0.3))
+            write_report(report, out / job.folder, span(progress, 0.3, 1))
+        for line in filter(None, [report.notice, *report.findings]):
+            click.echo(line)
+        click.echo(out / job.folder / "report.html")
+
+
+def _settings(given: dict[str, Any]) -> dict[str, tuple[str, list[str]]]:
+    """For each keyword of an analysis that was given: its option, and the texts."""
+    options = {parameter.name: parameter.opts[0] for parameter in command.params}
+    further = given.pop("further")
+    found = {
+        name: (options[name], [text] if isinstance(text, str) else [*text]) for name, text in given.items() if text
     }
-    with progress_bar() as progress:
-        report = analysis(
-            table,
-            clips=attributes,
-            title=title or f"Listening test: {answers.name}",
-            seed=seed,
-            progress=span(progress, 0, 0.3),
-            **{name: value for name, value in settings.items() if value},
-        )
-        write_report(report, out, span(progress, 0.3, 1))
-    for line in filter(None, [report.notice, *report.findings]):
-        click.echo(line)
-    click.echo(out / "report.html")
-
-
-def _sd_limit(text: str) -> float:
-    return math.inf if text.casefold() == "none" else parse_number(text)
-
-
-def _by_question(
-    option: str, given: Sequence[str], questions: list[str], parse: Callable[[str], float]
-) -> dict[str, float]:
-    """A bare value is for every question that has none of its own."""
-    general: dict[str, float] = {}
-    named: dict[str, float] = {}
-    for text in given:
-        question, _, value = text.rpartition("=")
-        if question and question not in questions:
-            raise click.BadParameter(f"no question is named “{question}”: {', '.join(questions)}", param_hint=option)
-        try:
-            number = parse(value)
-        except ValueError as error:
-            raise click.BadParameter(str(error), param_hint=option) from None
-        if question:
-            named[question] = number
-        else:
-            general = dict.fromkeys(questions, number)
-    return general | named
+    for text in further:
+        name, _, value = text.partition("=")
+        found.setdefault(name.replace("-", "_"), (f"--set {name}", []))[1].append(value)
+    return found
