@@ -110,6 +110,6 @@ def constant_answers(answers: pd.DataFrame) -> pd.DataFrame:
     runs = runs[(runs["different"] == 1) & (runs["answers"] >= MIN_SHARED)].reset_index()
     uses = given.groupby(["question", "value"]).size().rename("uses")
     runs = runs.join(uses, on=["question", "value"])
-    by_others = runs["question"].map(given["question"].value_counts()) - runs["answers"]
+    by_others = given["question"].value_counts().reindex(runs["question"]).to_numpy() - runs["answers"]
     chance = ((runs["uses"] - runs["answers"]) / by_others).fillna(0) ** runs["answers"]
     return runs.loc[chance * given["question"].nunique() < 0.01, ["listener", "question", "value", "answers"]]
