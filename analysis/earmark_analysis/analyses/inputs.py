@@ -1,12 +1,16 @@
 """What every analysis says and checks about the tables that it is given."""
 
+import re
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 import numpy as np
 import pandas as pd
 
+from earmark_analysis.analyses.part import Part
 from earmark_analysis.errors import InputError
+from earmark_analysis.report.description import Block, Section, Text
+from earmark_analysis.report.record import table_hash
 from earmark_analysis.report.wording import count, listing
 from earmark_analysis.tables.answers import COLUMNS, ONLY_QUESTION
 from earmark_analysis.tables.names import fold, match_names
@@ -18,6 +22,7 @@ BOOKKEEPING = frozenset(
     | {"too_fast", "sample_rate", "audio_sha256", "answered_at", "finished", "language"}
 )
 """Columns of the answers that describe no group of listeners."""
+_RANKS = {"low": -3, "bass": -3, "mid": -2, "middle": -2, "medium": -2, "high": -1, "treble": -1, "overall": 1}
 
 
 def named_answers(answers: pd.DataFrame) -> pd.DataFrame:
@@ -71,6 +76,22 @@ def comparable(labels: pd.Series) -> bool:
     return 2 <= labels.nunique() <= labels.count() / 2
 
 
+def in_order(names: Iterable[str]) -> list[str]:
+    """The distinct names as a reader would list them: `q2` before `q10`; `low`, `middle`, `high`, then `overall`."""
+
+    def key(name: str) -> tuple[int, list[str | int], str]:
+        pieces = re.split(r"(\d{1,18})", fold(name))
+        return _RANKS.get(fold(name), 0), [int(p) if odd % 2 else p for odd, p in enumerate(pieces)], name
+
+    return sorted(set(names), key=key)
+
+
+def by_question(answers: pd.DataFrame) -> dict[str, pd.DataFrame]:
+    """The rows that have a value, for each question that has any, whatever order the rows came in."""
+    given = dict(list(answers.dropna(subset="value").groupby("question")))
+    return {name: given[name] for name in in_order(given)}
+
+
 def truths(column: pd.Series) -> pd.Series:
     """A column of truth values, however they are written. An empty cell is false."""
     try:
@@ -95,7 +116,7 @@ def spelling_warnings(answers: pd.DataFrame) -> list[str]:
     warnings = []
     for column in NAMES:
         spellings = defaultdict(list)
-        for name in answers[column].unique():
+        for name in sorted(answers[column].unique()):
             spellings[fold(name)].append(name)
         if twins := [name for names in spellings.values() if len(names) > 1 for name in names]:
             warnings.append(
@@ -114,4 +135,32 @@ def with_attributes(table: pd.DataFrame, clips: pd.DataFrame) -> tuple[pd.DataFr
     rows = attributes.reindex(table["clip"].map(matches.get)).set_axis(table.index)
     unknown = [clip for clip in table["clip"].unique() if clip not in matches]
     warnings = [f"The clips table has no attributes for {count(len(unknown), 'rated clip')}: {listing(unknown)}."]
-    return table.join(rows, rsuffix="_attribute"), warnings if unknown else []
+    rows = rows.rename(columns=lambda name: f"{name}_attribute" if name in table else name)
+    return pd.concat([table, rows], axis=1), warnings if unknown else []
+
+
+def extent(answers: pd.DataFrame, noun: str = "rating") -> str:
+    """`15 listeners gave 750 ratings of 50 clips for “blend”.`"""
+    given = answers.dropna(subset="value")
+    questions, empty = given["question"].unique(), len(answers) - len(given)
+    topic = f"for “{questions[0]}”" if len(questions) == 1 else f"on {len(questions)} questions"
+    return (
+        f"{count(given['listener'].nunique(), 'listener')} gave {count(len(given), noun)} of "
+        f"{count(given['clip'].nunique(), 'clip')} {topic}."
+        + (f" Left out, and not filled in: {count(empty, 'empty answer')}." if empty else "")
+    )
+
+
+def opening(answers: pd.DataFrame, clips: pd.DataFrame | None, warnings: Sequence[str], noun: str = "rating") -> Part:
+    """What was given: its extent, its hashes, and `warnings` about it along with those on spelling."""
+    simulated = ["Simulated listeners gave some or all of them."] if simulation_notice(answers) else []
+    record = {"Answers (SHA-256)": table_hash(answers[COLUMNS])}
+    if clips is not None:
+        record["Clips table (SHA-256)"] = table_hash(clips)
+    texts: list[Block] = [Text(text, warning=True) for text in [*spelling_warnings(answers), *warnings]]
+    return Part(
+        findings=[extent(answers, noun)],
+        sections=[Section("Check the input", texts)],
+        methods=[extent(answers, noun), *simulated],
+        record=record,
+    )

@@ -4,6 +4,7 @@ from dataclasses import asdict, dataclass
 
 import pandas as pd
 
+from earmark_analysis.analyses.inputs import by_question
 from earmark_analysis.analyses.part import Part, stacked
 from earmark_analysis.analyses.reliability_parts import blocks, sentences
 from earmark_analysis.analyses.reliability_parts.results import QuestionReliability, question_reliability
@@ -12,8 +13,8 @@ from earmark_analysis.report.description import Section
 from earmark_analysis.stats.ratings import listener_scores, repeat_consistency
 
 TARGET = 0.9
-MOST_IN_FULL = 3
-"""With more questions than this, findings are summarised and each question gets less room."""
+MOST_IN_FULL = 2
+"""With more questions than this, they share one table."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -33,20 +34,18 @@ def assess_reliability(answers: pd.DataFrame, *, target_reliability: float = TAR
         raise InputError(f"The target reliability is {target_reliability:g}. Give a number between 0 and 1.")
     target = target_reliability
     questions = {
-        str(name): question_reliability(str(name), listener_scores(rows), target)
-        for name, rows in answers.dropna(subset="value").groupby("question")
+        name: question_reliability(name, listener_scores(rows), target) for name, rows in by_question(answers).items()
     }
     results = list(questions.values())
     tables = _tables(questions, target)
-    if len(results) > MOST_IN_FULL:
-        findings, body = sentences.summary(results, target), blocks.in_brief(results, target)
+    if len(results) == 1:
+        findings = [f"{sentences.headline(results[0], noun)} {sentences.panel(results[0], target, noun)}".strip()]
     else:
-        findings = [
-            f"“{r.name}”: " * (len(results) > 1)
-            + f"{sentences.headline(r, noun)} {sentences.panel(r, target, noun)}".strip()
-            for r in results
-        ]
-        body = [block for result in results for block in blocks.in_full(result, target, noun)]
+        findings = [" ".join(sentences.summary(results, target))]
+    if len(results) > MOST_IN_FULL:
+        body = blocks.in_brief(results, target)
+    else:
+        body = [block for result in results for block in blocks.in_full(result, target, noun, named=len(results) > 1)]
     if "repeats" in tables:
         body += blocks.repeats(tables["repeats"], noun)
     return Reliability(

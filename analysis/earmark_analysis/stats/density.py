@@ -23,6 +23,7 @@ class Density:
     modes: int | None = None
     cut: float | None = None
     silverman_p: float = math.nan
+    flat_p: float = math.nan
     note: str = ""
 
 
@@ -54,8 +55,8 @@ def density_of_means(clips: pd.DataFrame, *, step: float = 0.0, seed: int = 0) -
         cut = float(around[_density(means, bandwidth, around).argmin()])
 
     rng = np.random.default_rng(seed)
-    p = silverman_test(means + spacing * rng.uniform(-0.5, 0.5, len(means)), rng)
-    return Density(x, y, bandwidth, bandwidth > scott, len(dips) + 1, cut, p)
+    p_values = silverman_test(means + spacing * rng.uniform(-0.5, 0.5, len(means)), rng)
+    return Density(x, y, bandwidth, bandwidth > scott, len(dips) + 1, cut, *p_values)
 
 
 def _density(values: np.ndarray, bandwidth: float, x: np.ndarray) -> np.ndarray:

@@ -1,1 +1,1 @@
-"""The parts of the ratings report: results first, then the tables, sentences and figures made from them."""
+"""The parts of the ratings report: clip means, two classes, and comparisons between items."""

@@ -4,13 +4,13 @@ from collections import defaultdict
 
 import pandas as pd
 
+from earmark_analysis.analyses.part import INTERVAL
 from earmark_analysis.analyses.reliability_parts import sentences
 from earmark_analysis.analyses.reliability_parts.results import QuestionReliability
 from earmark_analysis.analyses.reliability_parts.sentences import NAMES
 from earmark_analysis.report.description import Block, Table, Text
 from earmark_analysis.report.wording import count, decimal, listing
 
-INTERVAL = {"low": "95% low", "high": "95% high"}
 _MEANINGS = {
     "cronbach_alpha": "the mean of these listeners",
     "icc1": "one rating, if each {noun} has its own listeners",
@@ -23,8 +23,13 @@ _MEANINGS = {
 }
 
 
-def in_full(result: QuestionReliability, target: float, noun: str) -> list[Block]:
-    text = [sentences.headline(result, noun), sentences.weakest(result), sentences.panel(result, target, noun)]
+def in_full(result: QuestionReliability, target: float, noun: str, *, named: bool) -> list[Block]:
+    text = [
+        f"“{result.name}”:" * named,
+        sentences.headline(result, noun),
+        sentences.weakest(result),
+        sentences.panel(result, target, noun),
+    ]
     rows = pd.DataFrame(
         [(NAMES[key], _MEANINGS[key].format(noun=noun), e.value, e.low, e.high) for key, e in result.estimates.items()],
         columns=["Statistic", "Reliability of", "Value", *INTERVAL.values()],

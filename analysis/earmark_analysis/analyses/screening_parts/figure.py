@@ -43,7 +43,7 @@ def matrix_plot(matrix: pd.DataFrame, marked: set[str], *, numeric: bool) -> Plo
             aspect="auto",
             interpolation="none",
         )
-        figure.colorbar(image, ax=grid, label=measure, aspect=30).outline.set_visible(False)  # type: ignore[operator]
+        figure.colorbar(image, ax=grid, label=measure, aspect=30).outline.set_visible(False)
         grid.spines[:].set_visible(False)
         grid.tick_params(length=0)
         grid.set(xticks=[], yticks=[], xlabel="The same listeners, in the same order")

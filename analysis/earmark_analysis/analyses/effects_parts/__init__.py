@@ -1,0 +1,1 @@
+"""The parts of the section on clip attributes and listener groups."""
