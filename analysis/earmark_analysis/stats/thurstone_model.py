@@ -107,10 +107,7 @@ def tally(answers: pd.DataFrame) -> Tally:
 
 def check_scalable(ratings: Tally) -> None:
     if len(ratings.categories) > MOST_CATEGORIES:
-        raise NoScaleError(
-            f"the ratings take {len(ratings.categories):,} different values, and more than {MOST_CATEGORIES} are a "
-            "continuous scale, not categories"
-        )
+        raise NoScaleError(f"ratings with over {MOST_CATEGORIES} different values are continuous, not categories")
     if len(ratings.categories) < 2:
         raise NoScaleError("every rating is in the same category")
     if len(ratings.clips) < 2:

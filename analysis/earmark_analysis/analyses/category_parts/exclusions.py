@@ -1,0 +1,37 @@
+"""What the exclusion of listeners does to the scales."""
+
+from collections.abc import Mapping
+
+import pandas as pd
+
+from earmark_analysis.analyses.category_parts.scaling import TermScales, scale_tables
+from earmark_analysis.analyses.part import Part
+from earmark_analysis.report.wording import decimal
+from earmark_analysis.stats.cronbach import cronbach_alpha
+from earmark_analysis.stats.ratings import listener_scores
+
+
+def main_figures(answers: pd.DataFrame, terms: Mapping[str, TermScales]) -> dict[str, float]:
+    figures, by_term = {}, answers.groupby("question")
+    for name, term in terms.items():
+        figures[f"Cronbach's alpha, “{term.label}”"] = cronbach_alpha(listener_scores(by_term.get_group(name))).value
+        figures[f"SD of the clips' scale values, “{term.label}”"] = term.lead.clips["value"].std()
+    return figures
+
+
+def everyone_part(kept: Mapping[str, TermScales], everyone: Mapping[str, TermScales]) -> Part:
+    """The scales with the excluded answers restored, and how far they lie from those reported."""
+    likeness, shifts = [], []
+    for name, term in kept.items():
+        fits = {"kept": term.lead, "everyone": everyone[name].fits[term.lead.method]}
+        both = pd.DataFrame({who: fit.clips.set_index("clip")["value"] for who, fit in fits.items()}).dropna()
+        if len(both) > 2 and (both.std() > 0).all():
+            likeness.append(both["kept"].corr(both["everyone"]))
+            shifts.append((both["kept"] - both["everyone"]).abs().max())
+    findings = [
+        f"With the excluded answers restored, no clip's scale value moves by more than {decimal(max(shifts))}, and "
+        f"{'every' if len(shifts) > 1 else 'the'} scale correlates with the one reported at r ≥ "
+        f"{decimal(min(likeness) // 0.001 * 0.001, 3)}."
+        for _ in shifts[:1]
+    ]
+    return Part(findings=findings, tables={"scale_everyone": scale_tables(everyone)["scale"]})

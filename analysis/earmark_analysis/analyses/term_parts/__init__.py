@@ -1,0 +1,1 @@
+"""The parts of term reduction, which serve both marked and graded terms."""
