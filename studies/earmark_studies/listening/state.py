@@ -1,5 +1,6 @@
 """What a listener's browser is told about its session. Nothing here names a clip."""
 
+from collections.abc import Iterator
 from itertools import islice
 from random import Random
 from typing import Any
@@ -22,8 +23,7 @@ def session_state(session: Session, start: int | None = None) -> dict[str, Any]:
         start = next((at for span in mine for at in span if at not in answered), 0)
         start -= start % trials.PAGE_SIZE
     wanted = list(islice((at for span in mine for at in span if at >= start), trials.PAGE_SIZE + 1))
-    page = set(wanted[: trials.PAGE_SIZE])
-    found = (entry for entry in trials.saved(session, min(page, default=0) // trials.PAGE_SIZE) if entry[0] in page)
+    page = wanted[: trials.PAGE_SIZE]
     before = sum(len(range(span.start, min(span.stop, start))) for span in mine)
     return {
         "token": session.token,
@@ -35,8 +35,9 @@ def session_state(session: Session, start: int | None = None) -> dict[str, Any]:
         "parts": [_part(part, session) for part in catalogue.parts.values() if not part.skipped_by(session.groups)],
         "trials": [
             _trial(catalogue, trial)
-            | {"id": trials.trial_id(session, at), "position": at, "number": number, "answered": at in answered}
-            for number, (at, trial) in enumerate(islice(found, len(page)), before + 1)
+            | {"id": trials.trial_id(session, at), "position": at, "number": number}
+            | {"answered": at in answered, "opens": opens}
+            for number, (at, trial, opens) in enumerate(_with_openings(session, page), before + 1)
         ],
         "next": f"{reverse('session')}?start={wanted[-1]}" if len(wanted) > trials.PAGE_SIZE else None,
     }
@@ -50,6 +51,19 @@ def _positions(session: Session, catalogue: Catalogue) -> list[range]:
             spans.append(range(start, start + part.size))
         start += part.size
     return spans
+
+
+def _with_openings(session: Session, positions: list[int]) -> Iterator[tuple[int, trials.Trial, str | None]]:
+    """The trials at these positions, each with what it is the first of: `part`, `block` or neither."""
+    if not positions:
+        return
+    wanted, part, block = set(positions), None, None
+    for at, trial in trials.saved(session, max(0, positions[0] - 1) // trials.PAGE_SIZE):
+        if at in wanted:
+            yield at, trial, "part" if trial.part != part else "block" if trial.block != block else None
+        if at == positions[-1]:
+            return
+        part, block = trial.part, trial.block
 
 
 def _part(part: PartPlan, session: Session) -> dict[str, Any]:
