@@ -13,7 +13,7 @@ from earmark_analysis.tables.names import fold
 from earmark_analysis.tables.read import table_below, top_rows
 from earmark_analysis.tables.sheets import Row, Sheet
 from earmark_analysis.tables.values import mostly_numbers
-from earmark_analysis.tables.vocabulary import is_attribute, role
+from earmark_analysis.tables.vocabulary import is_attribute, is_summary, role
 
 
 def key_columns(header: list[str], layout: Layout) -> dict[str, int]:
@@ -49,8 +49,11 @@ def read_long(sheet: Sheet, header: Row, layout: Layout, name: str) -> Cells:
     renamed = {position: key for key, position in keys.items()}
     # A column that bears a key's name, while the user chose another, steps aside.
     spare = {position: f"{cell} (unused)" for position, cell in enumerate(names) if _displaced(cell, keys, layout)}
-    table = table_below(sheet, header, BOOKKEEPING, name, rename=spare | renamed)
+    table = table_below(sheet, header, KEYS + BOOKKEEPING, name, rename=spare | renamed)
     notes = [f"“{names[at]}” is the {key} column." for key, at in keys.items() if fold(names[at]) != key]
+    if totals := [row for row, cell in table.loc[table["clip"] == "", "listener"].items() if is_summary(cell)]:
+        notes.append(f"Summaries of the answers were left out: {listing(list(table.loc[totals, 'listener']))}.")
+        table = table.drop(totals)
     if layout.shape == "questions-in-columns":
         return _by_question(sheet, table, names, named_attributes(layout, names, sheet.place(name, number)), notes)
     table = located(table, sheet, table.index, np.full(len(table), keys["value"] + 1))

@@ -93,7 +93,10 @@ def _workbook_sheets(data: bytes, name: str) -> list[Sheet]:
                 raise InputError(f"{name} unpacks to over {MAX_UNPACKED_BYTES // 10**6} MB. Save the table as CSV.")
         workbook = CalamineWorkbook.from_filelike(io.BytesIO(data))
         return [
-            Sheet(sheet.name, partial(_workbook_rows, workbook.get_sheet_by_name(sheet.name), name))
+            Sheet(
+                sheet.name,
+                partial(_workbook_rows, workbook.get_sheet_by_name(sheet.name, load_merged_cells=False), name),
+            )
             for sheet in workbook.sheets_metadata
             if sheet.typ == SheetTypeEnum.WorkSheet and sheet.visible == SheetVisibleEnum.Visible
         ]

@@ -11,6 +11,7 @@ from xlsxwriter.utility import xl_col_to_name
 from earmark_analysis.errors import InputError
 from earmark_analysis.report.wording import listing
 from earmark_analysis.tables.cells import BOOKKEEPING, Cells, cell_name, located, named_attributes
+from earmark_analysis.tables.kinds import IN_WORDS
 from earmark_analysis.tables.layout import Layout, Shape
 from earmark_analysis.tables.long import key_columns
 from earmark_analysis.tables.names import fold
@@ -50,9 +51,9 @@ def evident_shape(grid: Grid, layout: Layout) -> Shape | None:
         return None
     at = keys[ROW_NAMES[stated[0]]]
     names = pd.DataFrame(grid.cells[:, list(keys.values())])[grid.cells[:, at] != ""]
-    answers = pd.Series(grid.cells[:, at + 1 :].ravel())
-    wide = len(grid.header) - at > 2 and not names.duplicated().any()
-    return stated[0] if wide and (layout.kind or mostly_numbers(answers)) else None
+    answers = grid.cells[:, _body(grid, at)]
+    wide = answers.shape[1] > 1 and not names.duplicated().any()
+    return stated[0] if wide and (layout.kind or mostly_numbers(pd.Series(answers.ravel()))) else None
 
 
 def read_wide(grid: Grid, shape: Shape, layout: Layout, name: str) -> Cells:
@@ -114,20 +115,24 @@ def _header(top: list[Row], layout: Layout) -> Row | None:
     return next((row for row in full if {"listener", "clip"} & key_columns(row[1], layout).keys()), full[0])
 
 
+def _body(grid: Grid, names_at: int) -> range:
+    """Where the answers may be: to the right of the names, or to their left if the names come last."""
+    return range(names_at + 1, len(grid.header)) or range(names_at)
+
+
 def _attributes(
     grid: Grid, used: list[int], names_at: int, keys: dict[str, int], layout: Layout, name: str
 ) -> dict[int, str]:
     """The columns that hold no answers, with their titles."""
     given = named_attributes(layout, grid.header, grid.sheet.place(name, grid.header_number))
-    numeric = layout.kind not in ("choice", "terms") and mostly_numbers(
-        pd.Series(grid.cells[:, names_at + 1 :].ravel())
-    )
+    body = _body(grid, names_at)
+    numeric = layout.kind not in IN_WORDS and mostly_numbers(pd.Series(grid.cells[:, body].ravel()))
     found = {at: key for key, at in keys.items() if key in ("question", "other")}
     for at in used:
         title = grid.header[at]
         known = is_attribute(title) or fold(title) in BOOKKEEPING
         worded = numeric and np.isnan(as_numbers(grid.cells[:, at])).all()
-        if at != names_at and at not in found and (at in given or at < names_at or known or worded):
+        if at != names_at and at not in found and (at in given or at not in body or known or worded):
             found[at] = fold(title) if fold(title) in BOOKKEEPING else title or f"column {xl_col_to_name(at)}"
     return found
 

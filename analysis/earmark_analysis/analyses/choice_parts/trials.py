@@ -1,5 +1,6 @@
 """From a table of choices to trials: one spelling for each option, the right answers, and ways to divide them."""
 
+import unicodedata
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
@@ -130,4 +131,4 @@ def _key(text: str) -> str | float:
     try:
         return parse_number(text)
     except ValueError:
-        return fold(text).replace("’", "'").replace("_", " ")
+        return fold(unicodedata.normalize("NFKC", text)).replace("’", "'").replace("_", " ")
