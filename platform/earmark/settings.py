@@ -165,6 +165,7 @@ UNFOLD = {
                 "items": [
                     _link("Clips", "library_music", "earmark_studies_clipset"),
                     _link("Studies", "headphones", "earmark_studies_study"),
+                    _link("Answer tables", "table", "earmark_results_importedtable"),
                     _link("Models", "model_training", "earmark_results_trainedmodel"),
                     _link("Runs", "pending_actions", "earmark_studies_run"),
                     _link("Projects", "folder_shared", "earmark_studies_project", administrators=True),

@@ -63,7 +63,8 @@ def serve(host: str, port: int, ready: Callable[[str], None]) -> None:
 
 def _start(role: str, command: list[str]) -> subprocess.Popen[bytes]:
     # -P keeps the working folder, and any `celery.py` or `platform/` in it, off the import path.
-    child = subprocess.Popen([sys.executable, "-P", "-m", "earmark.tethered", *command], stdin=subprocess.PIPE)
+    python = [sys.executable, "-P", "-W", "ignore:You're running the worker with superuser"]
+    child = subprocess.Popen([*python, "-m", "earmark.tethered", *command], stdin=subprocess.PIPE)
     if hasattr(os, "setpriority"):
         with suppress(OSError):
             os.setpriority(os.PRIO_PROCESS, child.pid, os.nice(0) + NICENESS[role])

@@ -6,6 +6,7 @@ class StudiesConfig(AppConfig):
     verbose_name = "Earmark"
 
     def ready(self) -> None:
+        from earmark_studies import removal  # noqa: F401  (connects its signal)
         from earmark_studies.runs.jobs import Job, register
 
         register(Job("upload", "audio", "earmark_studies.clips.ingest.work"))

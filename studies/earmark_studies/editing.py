@@ -6,6 +6,7 @@ from dataclasses import replace
 from itertools import count
 
 from django.db import transaction
+from django.db.models import Q, QuerySet
 from django.utils.text import slugify
 
 from earmark_analysis.audio.recipe import Recipe
@@ -148,7 +149,10 @@ def refresh(study: Study) -> None:
             pass
 
 
+def studies_using(clips: ClipSet) -> QuerySet[Study]:
+    return Study.objects.filter(Q(parts__clip_set=clips) | Q(parts__example_set=clips)).distinct()
+
+
 def refresh_drafts(clips: ClipSet) -> None:
-    using = Study.objects.filter(parts__clip_set=clips) | Study.objects.filter(parts__example_set=clips)
-    for study in using.filter(status=Study.Status.DRAFT).distinct():
+    for study in studies_using(clips).filter(status=Study.Status.DRAFT):
         refresh(study)

@@ -5,7 +5,8 @@ import io
 import os
 import shutil
 import tempfile
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
 from typing import IO, Any, BinaryIO, cast
@@ -72,6 +73,16 @@ def fetch(name: str, local: Path) -> Path:
     with open_file(name) as source, local.open("wb") as target:
         shutil.copyfileobj(source, target)
     return local
+
+
+@contextmanager
+def local_copy(file: IO[bytes], name: str) -> Iterator[Path]:
+    """The file on this machine's disk for a while, under its name's suffix."""
+    with tempfile.TemporaryDirectory(prefix="earmark-") as folder:
+        path = Path(folder, f"file{Path(name).suffix[:10]}")
+        with path.open("wb") as copy:
+            shutil.copyfileobj(file, copy)
+        yield path
 
 
 def delete(names: Iterable[str]) -> None:

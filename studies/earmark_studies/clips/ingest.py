@@ -1,7 +1,5 @@
 """The run that takes in a batch of uploads: audio files, zips and clips tables."""
 
-import shutil
-import tempfile
 from contextlib import ExitStack
 from functools import partial
 from pathlib import Path, PurePosixPath
@@ -71,10 +69,7 @@ def _unpack(stored: dict[str, str], stack: ExitStack, notes: list[str]) -> dict[
 
 
 def _read_table(name: str, opener: Opener) -> pd.DataFrame:
-    with tempfile.TemporaryDirectory() as folder, opener() as file:
-        path = Path(folder, f"table{PurePosixPath(name).suffix}")
-        with path.open("wb") as copy:
-            shutil.copyfileobj(file, copy)
+    with opener() as file, storage.local_copy(file, name) as path:
         return read_clips(path, name=name)
 
 

@@ -17,7 +17,7 @@ from earmark_studies.wording import plural
 ABANDONED_AFTER = timedelta(days=1)
 
 
-def receive(clip_set: ClipSet, batch: str, files: Iterable[tuple[str, UploadedFile]]) -> None:
+def receive(clip_set: ClipSet | None, batch: str, files: Iterable[tuple[str, UploadedFile]]) -> None:
     """`files` are named by their paths in the dropped folder."""
     stored = [(name, default_storage.save(f"uploads/{randoms.key()}", file)) for name, file in files]
     Upload.objects.bulk_create(Upload(clip_set=clip_set, batch=batch, name=name, file=file) for name, file in stored)
@@ -37,5 +37,6 @@ def forget(uploads: QuerySet[Upload]) -> None:
 
 
 def forget_abandoned() -> None:
-    waiting = Run.objects.filter(job="upload", state__in=Run.ACTIVE).values("clip_set")
-    forget(Upload.objects.filter(created_at__lt=timezone.now() - ABANDONED_AFTER).exclude(clip_set__in=waiting))
+    active = Run.objects.filter(state__in=Run.ACTIVE).values_list("settings__batch", flat=True)
+    old = Upload.objects.filter(created_at__lt=timezone.now() - ABANDONED_AFTER)
+    forget(old.exclude(batch__in=[str(batch) for batch in active]))

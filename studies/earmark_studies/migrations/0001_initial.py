@@ -408,7 +408,9 @@ class Migration(migrations.Migration):
                 ("created_at", models.DateTimeField(auto_now_add=True)),
                 (
                     "clip_set",
-                    models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, to="earmark_studies.clipset"),
+                    models.ForeignKey(
+                        null=True, on_delete=django.db.models.deletion.SET_NULL, to="earmark_studies.clipset"
+                    ),
                 ),
             ],
         ),

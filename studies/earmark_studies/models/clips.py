@@ -59,7 +59,7 @@ class Clip(models.Model):
 class Upload(models.Model):
     """A file that has arrived and waits for a worker. `batch` ties together what was dropped at once."""
 
-    clip_set = models.ForeignKey(ClipSet, models.CASCADE)
+    clip_set = models.ForeignKey(ClipSet, models.SET_NULL, null=True)
     batch = models.CharField(max_length=32, db_index=True)
     name = models.TextField()
     file = models.CharField(max_length=100)

@@ -17,6 +17,7 @@ class Run(models.Model):
         CANCELLED = "cancelled"
 
     ACTIVE = (State.QUEUED, State.RUNNING)
+    BULKY = ("settings", "result", "files", "versions")
     project_path = "project"
 
     project = models.ForeignKey(Project, models.PROTECT)

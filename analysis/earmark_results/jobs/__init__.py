@@ -1,0 +1,1 @@
+"""What workers do for results. The web server imports none of this."""

@@ -1,0 +1,25 @@
+"""The run that reads an uploaded table and says how, before anything is made of it."""
+
+from pathlib import Path
+
+from earmark_analysis.analyses import find_analysis
+from earmark_analysis.progress import Progress
+from earmark_results.jobs.inputs import inputs_of
+from earmark_studies.models import Run
+from earmark_studies.runs.jobs import Outcome
+
+ROWS_SHOWN = 10
+COLUMNS_SHOWN = 10
+
+
+def work(run: Run, folder: Path, progress: Progress) -> Outcome:
+    progress(0.1, "Reading the table")
+    reading = inputs_of(run).reading
+    assert reading is not None
+    find_analysis(reading.kind)
+    first = reading.answers.iloc[:ROWS_SHOWN, :COLUMNS_SHOWN]
+    rows = [
+        [f"{cell:g}" if isinstance(cell, float) else str(cell) for cell in row] for row in first.fillna("").to_numpy()
+    ]
+    said = [sentence for sentence in reading.description if sentence not in reading.warnings]
+    return Outcome("The table was read.", reading.warnings, {"description": said, "header": list(first), "rows": rows})
