@@ -2,15 +2,17 @@
 
 import io
 import os
-from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from collections.abc import Generator, Iterator
+from contextlib import ExitStack, closing, contextmanager
 from pathlib import Path
 from types import SimpleNamespace
 from typing import BinaryIO
 
+import numpy as np
 import soundfile
 
 from earmark_analysis.audio import limits
+from earmark_analysis.audio.mono import Mono, mix_down
 from earmark_analysis.audio.sound import SILENCE_DB, Sound
 from earmark_analysis.audio.truncation import is_cut_short
 from earmark_analysis.errors import InputError
@@ -18,6 +20,8 @@ from earmark_analysis.errors import InputError
 # MP3 and Ogg are left to FFmpeg: libsndfile stops early in an MP3 without a length header, and in a chained Ogg.
 _LIBSNDFILE_MAGIC = (b"RIFF", b"RIFX", b"RF64", b"riff", b"FORM", b"fLaC", b"caff", b".snd")
 _UNKNOWN_LENGTH = 2**63 - 1
+_BLOCK = 2**20
+_NOT_NUMBERS = "some samples are NaN, infinite or far beyond full scale. Check what wrote the file."
 _CUT_SHORT = "the file is cut short or damaged. Copy or export it again."
 
 
@@ -26,19 +30,13 @@ def read_sound(source: Path | BinaryIO, name: str | None = None) -> Sound:
 
     Raises InputError, as "NAME: reason and remedy", for a file that cannot serve as a clip.
     """
-    with _opened(source, name) as file:
-        sound = _read_with_libsndfile(file)
-        if sound is None:
-            from earmark_analysis.audio import ffmpeg  # Large libraries, which WAV and FLAC do without.
+    (sound,) = _read(source, name, None)
+    return sound
 
-            sound = ffmpeg.read(file)
-        if not sound.frames:
-            raise InputError("the file holds no samples. Export the recording again.")
-        if not sound.peak <= limits.MAX_PEAK:
-            raise InputError("some samples are NaN, infinite or far beyond full scale. Check what wrote the file.")
-        if sound.is_silent:
-            raise InputError(f"the file is silent (nothing above {SILENCE_DB} dBFS). Check the recording or export.")
-        return sound
+
+def read_mono(source: Path | BinaryIO, name: str | None = None) -> Mono:
+    """Decode a file block by block and mix it down, in little memory however long it is. It refuses the same files."""
+    return mix_down(_read(source, name, _BLOCK))
 
 
 def probe(source: Path | BinaryIO, name: str | None = None) -> tuple[int, int]:
@@ -73,7 +71,7 @@ def _opened(source: Path | BinaryIO, name: str | None) -> Iterator[BinaryIO]:
                 raise InputError(_CUT_SHORT)
             yield file
     except InputError as error:
-        raise InputError(f"{name}: {error}") from error.__cause__
+        raise type(error)(f"{name}: {error}") from error.__cause__
 
 
 def _libsndfile(file: BinaryIO) -> soundfile.SoundFile | None:
@@ -101,16 +99,42 @@ def _libsndfile(file: BinaryIO) -> soundfile.SoundFile | None:
     return reader
 
 
-def _read_with_libsndfile(file: BinaryIO) -> Sound | None:
-    reader = _libsndfile(file)
-    if reader is None:
-        return None
+def _read(source: Path | BinaryIO, name: str | None, block: int | None) -> Iterator[Sound]:
+    """The file in blocks of about `block` samples, or as one."""
+    with _opened(source, name) as file:
+        if reader := _libsndfile(file):
+            parts = _read_with_libsndfile(reader, block)
+        else:
+            from earmark_analysis.audio import ffmpeg  # Large libraries, which WAV and FLAC do without.
+
+            parts = ffmpeg.read(file, block)
+        peaks = []
+        with closing(parts):
+            for part in parts:
+                peaks.append(part.peak)
+                if not peaks[-1] <= limits.MAX_PEAK:
+                    raise InputError(_NOT_NUMBERS)
+                yield part
+        if not peaks:
+            raise InputError("the file holds no samples. Export the recording again.")
+        if max(peaks) < 10 ** (SILENCE_DB / 20):
+            raise limits.TooLittleSoundError(
+                f"the file is silent (nothing above {SILENCE_DB} dBFS). Check the recording or export."
+            )
+
+
+def _read_with_libsndfile(reader: soundfile.SoundFile, block: int | None) -> Generator[Sound, None, None]:
     with reader:
-        limits.check(reader.frames, reader.channels, reader.samplerate)
-        try:
-            samples = reader.read(reader.frames, dtype="float32", always_2d=True)
-        except soundfile.LibsndfileError as error:
-            raise InputError(_CUT_SHORT) from error
-        if len(samples) < reader.frames:
-            raise InputError(_CUT_SHORT)
-        return Sound(samples, reader.samplerate)
+        limits.check(reader.frames, reader.channels, reader.samplerate, whole=not block)
+        size = block // reader.channels if block else reader.frames
+        # NumPy turns 16-bit integers into floats several times faster than libsndfile does.
+        as_integers = bool(block) and reader.subtype == "PCM_16"
+        for start in range(0, reader.frames, size):
+            wanted = min(size, reader.frames - start)
+            try:
+                samples = reader.read(wanted, dtype="int16" if as_integers else "float32", always_2d=True)
+            except soundfile.LibsndfileError as error:
+                raise InputError(_CUT_SHORT) from error
+            if len(samples) < wanted:
+                raise InputError(_CUT_SHORT)
+            yield Sound(samples * np.float32(2**-15) if as_integers else samples, reader.samplerate)

@@ -1,6 +1,6 @@
 """Compressed formats, through the FFmpeg inside PyAV."""
 
-from collections.abc import Iterator
+from collections.abc import Generator, Iterator
 from contextlib import contextmanager
 from types import SimpleNamespace
 from typing import Any, BinaryIO
@@ -21,28 +21,30 @@ _OPTIONS = {
 _LENGTH_IS_GUESSED = {"mp3", "aac", "amr", "wav", "w64"}
 
 
-def read(file: BinaryIO) -> Sound:
-    """Decode the first audio track."""
+def read(file: BinaryIO, block: int | None) -> Generator[Sound, None, None]:
+    """Decode the first audio track, in blocks of about `block` samples or as one."""
     with _track(file) as track:
         rate, channels = track.codec_context.sample_rate, track.codec_context.channels
         promised = _promised_seconds(track)
         if rate:
-            limits.check(round(promised * rate), channels, rate)
-        blocks: list[np.ndarray] = []
-        frames = 0
+            limits.check(round(promised * rate), channels, rate, whole=not block)
+        held: list[np.ndarray] = []
+        frames = given = 0
         for frame in _frames(track):
             shape = frame.sample_rate, frame.layout.nb_channels
-            if blocks and shape != (rate, channels):
+            if frames and shape != (rate, channels):
                 raise InputError("its sample rate or channels change midway. Export it again as WAV or FLAC.")
             rate, channels = shape
             frames += frame.samples
-            limits.check(frames, channels, rate)
-            blocks.append(_floats(frame))
-        if not blocks:
-            raise InputError("the file holds no samples. Export the recording again.")
+            limits.check(frames, channels, rate, whole=not block)
+            held.append(_floats(frame))
+            if block and (frames - given) * channels >= block:
+                yield Sound(np.concatenate(held), rate)
+                held, given = [], frames
         if track.container.format.name == "flac" and frames < round(promised * rate):
             raise InputError("the file is cut short or damaged. Copy or export it again.")
-        return Sound(np.concatenate(blocks), rate)
+        if frames > given:
+            yield Sound(np.concatenate(held), rate)
 
 
 def probe(file: BinaryIO) -> tuple[int, int]:

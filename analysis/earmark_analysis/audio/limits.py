@@ -11,15 +11,19 @@ MAX_PEAK = 2.0**32
 """Float files scaled like 32-bit integers still pass; the bytes of a damaged one do not."""
 
 
-def check(frames: int, channels: int, rate: int) -> None:
-    """Raise InputError for a sound of this size, before memory is set aside for it."""
+class TooLittleSoundError(InputError):
+    """The file is undamaged, but it is silent or too short for what was asked."""
+
+
+def check(frames: int, channels: int, rate: int, *, whole: bool = True) -> None:
+    """Raise InputError for a sound of this size, before it is read. `whole` means that it is to be held in memory."""
     if not MIN_RATE <= rate <= MAX_RATE:
         raise InputError(f"its sample rate is {rate:,} Hz. Export it at {MIN_RATE:,} to {MAX_RATE:,} Hz.")
     if channels > MAX_CHANNELS:
         raise InputError(f"it has {channels} channels and the limit is {MAX_CHANNELS}. Export the ones you need.")
     if frames > MAX_SECONDS * rate:
         raise InputError(f"it lasts more than {MAX_SECONDS / 3600:g} hours. Cut out the part you need.")
-    if frames * channels > MAX_SAMPLES:
+    if whole and frames * channels > MAX_SAMPLES:
         minutes = MAX_SAMPLES / channels / rate / 60
         raise InputError(
             f"it is too large to decode: the limit for {channels} channel(s) at {rate:,} Hz is {minutes:.1f} minutes. "

@@ -6,7 +6,7 @@ from itertools import pairwise
 import numpy as np
 
 from earmark_analysis.audio.mono import Mono, frame_peaks, is_silent, mix_down
-from earmark_analysis.audio.onsets import STEP_S, onsets, step_size
+from earmark_analysis.audio.onsets import STEP_S, SWELL, onsets, step_size
 from earmark_analysis.audio.sound import Sound
 from earmark_analysis.errors import InputError
 
@@ -91,18 +91,37 @@ def _runs(peaks: np.ndarray, below_db: float) -> list[Span]:
 
 
 def _notes(mono: Mono, peaks: np.ndarray) -> list[Span]:
-    runs = _runs(peaks, SILENCE_DB)
+    runs = _runs(peaks, _range_db(peaks))
     if not runs:
         return []
-    begins = onsets(mono)
+    begins = onsets(mono, peaks)
     shortest = round(SHORTEST_NOTE_S / STEP_S)
     spans: list[Span] = []
     for start, end in runs:
-        near = begins[slice(*np.searchsorted(begins, [start - shortest, end - shortest]))].tolist()
+        near = begins[slice(*np.searchsorted(begins, [start - 2 * shortest, end - shortest]))].tolist()
         # A decay that beats can sink into silence and come up again. That has no onset, and is no note.
-        if near and end - start >= shortest:
-            spans += pairwise([start, *(at - 1 for at in near if at > start + 2 * shortest), end])
+        if end - start >= shortest and (near or peaks[start:end].max() > 0.03 * peaks.max()):
+            cuts = [start, *(at - 1 for at in near if at > start + 2 * shortest), end]
+            # Breath or bow noise, or a slow attack, belongs to the note that it leads into.
+            while (
+                len(cuts) > 2
+                and cuts[1] - start < SWELL
+                and _is_swell(peaks[start : cuts[1]], peaks[cuts[1] : cuts[2]])
+            ):
+                del cuts[1]
+            spans += pairwise(cuts)
     return spans
+
+
+def _range_db(peaks: np.ndarray) -> float:
+    """How far down a note is followed: to 6 dB above the room's noise, which is the quietest 0.1 s, but 30 to 50 dB."""
+    room = np.maximum.reduceat(peaks, np.arange(0, max(1, len(peaks) - 9), 10))
+    room = room[room > 0]  # padding says nothing about the room
+    return float(np.clip(20 * np.log10(peaks.max() / room.min()) - 6, 30, SILENCE_DB)) if len(room) else SILENCE_DB
+
+
+def _is_swell(before: np.ndarray, after: np.ndarray) -> bool:
+    return bool(np.median(before) < 0.15 * after.max())
 
 
 def _phrases(notes: list[Span], peaks: np.ndarray) -> list[Span]:

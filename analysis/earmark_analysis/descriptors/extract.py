@@ -1,16 +1,18 @@
-"""From a decoded file to its descriptors: the one path that training and prediction share."""
+"""From a decoded file to its descriptors: the one path that tables, training and prediction share."""
 
 import hashlib
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
+from earmark_analysis.audio.limits import TooLittleSoundError
+from earmark_analysis.audio.mono import Mono, Samples, blocks, mix_down, peak
+from earmark_analysis.audio.segments import SILENCE_DB
+from earmark_analysis.audio.sound import SILENCE_DB as SILENT_DBFS
 from earmark_analysis.audio.sound import Sound
 from earmark_analysis.descriptors.base import DescriptorSet
-from earmark_analysis.descriptors.silence import strip_zeros, trim_silence
+from earmark_analysis.descriptors.silence import lead_in, strip_zeros, trim_silence
 from earmark_analysis.errors import InputError
-
-SILENCE_DB = 50.0
 
 
 @dataclass(frozen=True)
@@ -18,7 +20,7 @@ class Described:
     """A sound's frames, and what was set aside to get them.
 
     `fingerprint` is equal for identical audio, whatever its lossless container, padding with zeros or doubling of
-    one channel. `silence_s` is the length trimmed from both ends together.
+    one channel. `silence_s` is the length trimmed from both ends together. `start_s` is the middle of the first frame.
     """
 
     frames: np.ndarray
@@ -26,22 +28,41 @@ class Described:
     rate: int
     channels: int
     silence_s: float
+    start_s: float
 
 
-def describe(sound: Sound, descriptors: DescriptorSet, silence_db: float = SILENCE_DB) -> Described:
-    """Mix to mono, resample, trim silence and compute `descriptors`. An `InputError` continues "<name>: "."""
-    if not np.isfinite(sound.samples).all():
-        raise InputError("some of its samples are not numbers. Export it again.")
-    mixed = sound.mono()
-    if mixed.is_silent:
-        raise InputError("it is silent, or its channels cancel when mixed to mono. Check the recording.")
-    mono = strip_zeros(mixed.samples[:, 0])
-    resampled = Sound(mono, sound.rate).resampled(descriptors.rate).samples[:, 0]
-    trimmed = trim_silence(resampled, descriptors.rate, silence_db)
+def describe(sound: Sound | Mono, descriptors: DescriptorSet, silence_db: float = SILENCE_DB) -> Described:
+    """Mix to mono, resample, trim silence and compute the frame series. An `InputError` continues "<name>: "."""
+    mono = mix_down(sound)
+    samples, lead_s = _prepare(mono, descriptors, silence_db)
+    fingerprint = hashlib.sha256()
+    for block in blocks(strip_zeros(mono.samples)):
+        fingerprint.update(block + 0.0)  # adding zero turns -0.0 into 0.0
     return Described(
-        frames=descriptors.frames(trimmed),
-        fingerprint=hashlib.sha256(mono + 0.0).hexdigest(),  # adding zero turns -0.0 into 0.0
-        rate=sound.rate,
-        channels=sound.channels,
-        silence_s=max(0.0, sound.duration - len(trimmed) / descriptors.rate),
+        frames=descriptors.frames(samples),
+        fingerprint=fingerprint.hexdigest(),
+        rate=mono.rate,
+        channels=mono.channels,
+        silence_s=max(0.0, mono.duration - len(samples) / descriptors.rate),
+        start_s=lead_s + min(descriptors.framing[0], len(samples)) / 2 / descriptors.rate,
     )
+
+
+def summarise(sound: Sound | Mono, descriptors: DescriptorSet) -> np.ndarray:
+    """As `describe`, but one number for each of `descriptors.columns`, with NaN where it is undefined."""
+    return descriptors.summary(_prepare(mix_down(sound), descriptors, SILENCE_DB)[0])
+
+
+def _prepare(mono: Mono, descriptors: DescriptorSet, silence_db: float) -> tuple[Samples, float]:
+    """The samples to describe, and the time at which they begin."""
+    highest = peak(mono.samples)
+    if not np.isfinite(highest):
+        raise InputError("some of its samples are not numbers. Export it again.")
+    if highest < 10 ** (SILENT_DBFS / 20):
+        raise TooLittleSoundError("it is silent, or its channels cancel when mixed to mono. Check the recording.")
+    if not descriptors.trims:
+        return mono.resampled(descriptors.rate).samples, 0.0
+    resampled = replace(mono, samples=strip_zeros(mono.samples)).resampled(descriptors.rate).samples
+    quiet = lead_in(resampled, peak(resampled) * 10 ** (-silence_db / 20))
+    lead_s = lead_in(mono.samples, 0) / mono.rate + quiet / descriptors.rate
+    return trim_silence(resampled, descriptors.rate, silence_db), lead_s

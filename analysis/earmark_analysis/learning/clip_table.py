@@ -1,5 +1,7 @@
 """Examples from a clips table."""
 
+import hashlib
+import os
 import unicodedata
 from collections import Counter
 from collections.abc import Sequence
@@ -62,7 +64,7 @@ def read_examples(path: Path, target: str, groups: Sequence[str] = (), cut: floa
     files = _locate(names, path.parent)
     keys = [[f"{group}={fold(_canonical(cell))}" for cell in table[group]] for group in groups]
     examples = [
-        Example(name, partial(_load, files.get(name), name), label, tuple(own), files.get(name, Path()).suffix)
+        _example(name, files.get(name), label, tuple(own))
         for name, label, *own in zip(names, labels, *keys, strict=True)
     ]
     return TableExamples(examples, unlabelled, notes)
@@ -125,6 +127,14 @@ def _locate(names: Sequence[str], folder: Path) -> dict[str, Path]:
             if len(parents) < 2:
                 files.setdefault(name, folder / found)
     return files
+
+
+def _example(name: str, file: Path | None, label: str, groups: tuple[str, ...]) -> Example:
+    load = partial(_load, file, name)
+    if file is None or not os.access(file, os.R_OK):
+        return Example(name, load, label, groups)
+    with file.open("rb") as opened:
+        return Example(name, load, label, groups, file.suffix, hashlib.file_digest(opened, "sha256").hexdigest())
 
 
 def _load(file: Path | None, name: str) -> Sound:

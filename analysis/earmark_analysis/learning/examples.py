@@ -12,6 +12,7 @@ class Example:
 
     Examples that share any key in `groups`, or have identical audio, stay on one side of every split; a mix of two
     recordings carries the keys of both. `container` is the file's type, such as ".mp3", where `name` doesn't tell.
+    `sha256` is the hash of the file that `load` decodes. With it, the clip's descriptors can come from a cache.
     """
 
     name: str
@@ -19,3 +20,4 @@ class Example:
     label: str
     groups: tuple[str, ...] = ()
     container: str = ""
+    sha256: str = ""

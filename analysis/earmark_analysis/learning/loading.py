@@ -1,22 +1,22 @@
 """Reading the examples' audio and describing it, on threads."""
 
 import logging
-import os
-from collections import deque
 from collections.abc import Sequence
-from concurrent.futures import Future, ThreadPoolExecutor, wait
 from dataclasses import dataclass, field
+from functools import partial
+
+import numpy as np
 
 from earmark_analysis.descriptors.base import DescriptorSet
+from earmark_analysis.descriptors.cache import Arrays, Cache, remembered
 from earmark_analysis.descriptors.extract import Described, describe
+from earmark_analysis.descriptors.parallel import in_order
 from earmark_analysis.errors import InputError
 from earmark_analysis.learning.checks import naming
 from earmark_analysis.learning.examples import Example
 from earmark_analysis.progress import Progress
 
 logger = logging.getLogger(__name__)
-
-MAX_THREADS = 8
 
 
 @dataclass
@@ -28,28 +28,36 @@ class Loaded:
     left_out: list[str] = field(default_factory=list)
 
 
-def load_examples(examples: Sequence[Example], descriptors: DescriptorSet, progress: Progress) -> Loaded:
+def load_examples(
+    examples: Sequence[Example], descriptors: DescriptorSet, progress: Progress, cache: Cache | None = None
+) -> Loaded:
     """Describe every example that can be read. Only descriptors are kept, so memory does not hold the audio."""
     loaded = Loaded()
-    pool = ThreadPoolExecutor(min(MAX_THREADS, os.cpu_count() or 1))
-    try:
-        pending: deque[Future[Described]] = deque(pool.submit(_describe, each, descriptors) for each in examples)
-        for index, example in enumerate(examples):
-            future = pending.popleft()
-            while True:
-                progress(index / len(examples), f"Reading clip {index + 1} of {len(examples)}")
-                if wait([future], timeout=0.5).done:
-                    break
-            try:
-                loaded.described.append(future.result())
-                loaded.examples.append(example)
-            except (InputError, OSError) as error:
-                loaded.left_out.append(naming(example.name, error))
-                logger.warning("Left out %s", loaded.left_out[-1])
-    finally:
-        pool.shutdown(wait=False, cancel_futures=True)
+    results = in_order(partial(_describe, descriptors, cache), examples, progress)
+    for result, example in zip(results, examples, strict=True):
+        if isinstance(result, Described):
+            loaded.described.append(result)
+            loaded.examples.append(example)
+        else:
+            loaded.left_out.append(result)
+            logger.warning("Left out %s", result)
     return loaded
 
 
-def _describe(example: Example, descriptors: DescriptorSet) -> Described:
-    return describe(example.load(), descriptors)
+def _describe(descriptors: DescriptorSet, cache: Cache | None, example: Example) -> Described | str:
+    """The example's descriptors, or the sentence that says why it has none."""
+
+    def compute() -> Arrays:
+        made = describe(example.load(), descriptors)
+        return {
+            "frames": made.frames,
+            "fingerprint": np.frombuffer(bytes.fromhex(made.fingerprint), np.uint8),
+            "facts": np.array([made.rate, made.channels, made.silence_s, made.start_s]),
+        }
+
+    try:
+        kept = remembered(cache if example.sha256 else None, (example.sha256, "frames", descriptors), compute)
+    except (InputError, OSError) as error:
+        return naming(example.name, error)
+    rate, channels, silence_s, start_s = kept["facts"].tolist()
+    return Described(kept["frames"], kept["fingerprint"].tobytes().hex(), int(rate), int(channels), silence_s, start_s)

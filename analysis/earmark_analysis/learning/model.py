@@ -8,6 +8,7 @@ from pathlib import Path
 import numpy as np
 import safetensors.numpy
 
+from earmark_analysis.audio.mono import Mono
 from earmark_analysis.audio.sound import Sound
 from earmark_analysis.descriptors.base import DescriptorSet
 from earmark_analysis.descriptors.extract import describe
@@ -39,7 +40,7 @@ class Model:
     descriptors: DescriptorSet
     weights: Weights
 
-    def predict(self, sound: Sound) -> Prediction:
+    def predict(self, sound: Sound | Mono) -> Prediction:
         """Classify a sound. If it is silent or too short, raise an `InputError` that continues "<name>: "."""
         frames = describe(sound, self.descriptors, self.card.preprocessing.silence_db).frames
         evidence = self.method.evidence(self.weights, Clips.of([frames]))

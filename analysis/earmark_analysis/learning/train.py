@@ -9,7 +9,8 @@ from pathlib import Path
 import numpy as np
 from threadpoolctl import threadpool_limits
 
-from earmark_analysis.descriptors.extract import SILENCE_DB
+from earmark_analysis.audio.segments import SILENCE_DB
+from earmark_analysis.descriptors.cache import Cache
 from earmark_analysis.descriptors.registry import DESCRIPTOR_SETS
 from earmark_analysis.errors import InputError
 from earmark_analysis.learning.calibration import fit_sharpness
@@ -45,13 +46,15 @@ def train(
     ceiling: float | None = None,
     same_recording: bool = False,
     seed: int = 0,
+    cache: Cache | None = None,
     progress: Progress = silent,
 ) -> Card:
     """Make `out` a model that predicts `target`: its weights, its card and its report.
 
     `notice` is a banner, and `label_notes` are sentences on how the labels were made. Where listeners made them,
     `listener_accuracy` is the share of one listener's classes that agree with the others', and `ceiling` is √alpha.
-    `same_recording` labels the scores as coming from the recordings that were trained on.
+    `same_recording` labels the scores as coming from the recordings that were trained on. `cache` keeps the
+    descriptors of examples that have a `sha256`.
     A clip that cannot be used is logged, named in the card and the report, and left out. If `progress` raises,
     `out` is left as it was.
     """
@@ -67,7 +70,7 @@ def train(
 
     # The matrices are tiny: BLAS threads would only contend with one another and with ours.
     with threadpool_limits(1):
-        loaded = load_examples(examples, descriptors, span(progress, 0, 0.3))
+        loaded = load_examples(examples, descriptors, span(progress, 0, 0.3), cache)
         data = _dataset(loaded)
         folds = stratified_folds(data.labels, data.groups, seed)
         held_out = cross_validate(learner, data, folds, HELD_OUT, seed, span(progress, 0.3, 0.38))

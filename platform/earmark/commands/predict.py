@@ -17,7 +17,7 @@ def command(folder: Path, paths: tuple[Path, ...]) -> None:
     Writes CSV: clip, predicted, then each class's probability. A file that cannot be used is named on standard
     error, the others are written, and the status is 1.
     """
-    from earmark_analysis.audio.decode import read_sound
+    from earmark_analysis.audio.decode import read_mono
     from earmark_analysis.audio.files import find_audio
     from earmark_analysis.learning.checks import naming
     from earmark_analysis.learning.model import load_model
@@ -38,7 +38,7 @@ def command(folder: Path, paths: tuple[Path, ...]) -> None:
             for file in files:
                 name = file.as_posix()
                 try:
-                    prediction = model.predict(read_sound(file, name))
+                    prediction = model.predict(read_mono(file, name))
                 except (InputError, OSError) as error:
                     complain(naming(name, error))
                     continue

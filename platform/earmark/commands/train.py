@@ -40,6 +40,7 @@ def command(
     for name in table.unlabelled:
         click.echo(f"Left out {name}: its “{target}” is empty.", err=True)
 
+    from earmark_analysis.descriptors.cache import default_cache
     from earmark_analysis.learning.train import train
 
     with progress_bar() as progress:
@@ -51,6 +52,7 @@ def command(
             label_notes=table.notes,
             same_recording=same_recording,
             seed=seed,
+            cache=default_cache(),
             progress=progress,
         )
     for warning in card.warnings:

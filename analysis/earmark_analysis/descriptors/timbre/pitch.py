@@ -1,0 +1,68 @@
+"""Which note sounds, from A0 to C8, and the chroma. Both need a finer spectrum than the frames give."""
+
+from functools import cache
+
+import numpy as np
+import soxr
+
+from earmark_analysis.descriptors.spectra import framed, hann, spectra
+from earmark_analysis.descriptors.timbre.grid import HOP, PITCH_EVERY, RATE
+
+DECIMATION = 4
+SIZE = 2048
+"""At a quarter of the rate: 186 ms, or five periods of A0."""
+REACH = DECIMATION * SIZE // 2
+HZ = np.arange(928) * RATE / DECIMATION / SIZE
+CANDIDATES = (440 * 2 ** (np.arange(-49 * 3, 40 * 3 + 1) / 36)).astype(np.float32)
+PRIMES = (2, 3, 5, 7, 11, 13, 17, 19, 23, 29, 31)
+_EMPHASIS = (1 + HZ / 1500).astype(np.float32)
+"""Lifts a piano's top notes above the thump of their hammers."""
+_WEAKEST = 0.02
+
+
+def fine_spectra(samples: np.ndarray, first: int, count: int) -> np.ndarray:
+    """Amplitudes up to 5 kHz around `count` pitch frames, of which the first is centred on sample `first`."""
+    step = HOP * PITCH_EVERY
+    stretch = samples[first - REACH : first + (count - 1) * step + REACH]
+    low = soxr.resample(stretch, DECIMATION, 1, quality="MQ")
+    return np.abs(spectra(framed(low, SIZE, step // DECIMATION), hann(SIZE))[:, : len(HZ)])
+
+
+def candidates(amplitudes: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Each frame's likeliest fundamental, to a third of a semitone, and the share of the spectrum that speaks for it.
+
+    As in Camacho's SWIPE′, a candidate gains from the square root of the spectrum at its first and its prime
+    harmonics, and loses from that between them. A subharmonic of the true pitch then gains from one partial only.
+    """
+    peaks = amplitudes * _EMPHASIS
+    peaks -= _WEAKEST * peaks.max(axis=1, keepdims=True)
+    peaks = np.sqrt(np.maximum(peaks, 0, out=peaks), out=peaks)
+    scores = peaks @ _sieve()
+    best = scores.argmax(axis=1)
+    return CANDIDATES[best], scores[np.arange(len(best)), best] / peaks.sum(axis=1)
+
+
+def chroma(amplitudes: np.ndarray) -> np.ndarray:
+    powers = np.square(amplitudes) @ _pitch_classes()
+    return powers / powers.sum(axis=1, keepdims=True)
+
+
+@cache
+def _sieve() -> np.ndarray:
+    """(bins, candidates). Teeth widen with frequency, for vibrato and stiff strings."""
+    number = (HZ[:, None] / CANDIDATES).astype(np.float32)
+    half = np.minimum(np.rint(2 * number), 2 * PRIMES[-1] + 2).astype(np.intp)
+    weights = np.zeros(2 * PRIMES[-1] + 3, np.float32)
+    for harmonic in (1, *PRIMES):
+        weight = 0.6 if harmonic == 2 else harmonic**-0.25
+        weights[2 * harmonic - 1 : 2 * harmonic + 2] += weight * np.array([-0.5, 1, -0.5])
+    centre = half.astype(np.float32) / 2
+    teeth = np.maximum(0, 1 - np.square((number - centre) / np.minimum(0.25, 0.02 * centre + 12 / CANDIDATES)))
+    return weights[half] * teeth * (CANDIDATES / 440) ** -0.1
+
+
+@cache
+def _pitch_classes() -> np.ndarray:
+    """(bins, 12): 1 where the bin's nearest semitone is that class, from 60 Hz up."""
+    semitone = np.rint(69 + 12 * np.log2(np.maximum(HZ, 1) / 440))
+    return ((semitone[:, None] % 12 == np.arange(12)) & (HZ[:, None] >= 60)).astype(np.float32)
