@@ -55,7 +55,7 @@ def analyze_choices(
     facts, warnings = trials.clip_facts(answers, clips)
 
     def questions(table: pd.DataFrame) -> list[trials.Question]:
-        given = table.groupby("question", sort=False)
+        given = table[table["value"] != ""].groupby("question", sort=False)
         found = [trials.question(str(name), rows, facts, options or {}, skip) for name, rows in given]
         return [one for one in found if not one.rows["abstained"].all()]
 

@@ -1,5 +1,6 @@
 """Draw a plot and save it as SVG and PNG."""
 
+import io
 import warnings
 from pathlib import Path
 
@@ -9,6 +10,7 @@ from matplotlib.ticker import LogFormatter, LogFormatterMathtext
 
 from earmark_analysis.report.description import Plot
 from earmark_analysis.report.style import figure_style
+from earmark_analysis.report.wording import printable
 
 DPI = 300
 MAX_VECTOR_POINTS = 1500
@@ -27,7 +29,9 @@ def save_figure(plot: Plot, svg: Path, png: Path) -> None:
             engine.execute(figure)
         figure.set_layout_engine(None)
         figure.savefig(png, pil_kwargs={"compress_level": 2})
-        figure.savefig(svg, dpi=200, metadata={"Date": None, "Creator": None, "Format": None, "Type": None})
+        drawing = io.StringIO()
+        figure.savefig(drawing, format="svg", dpi=200, metadata=dict.fromkeys(["Date", "Creator", "Format", "Type"]))
+    svg.write_text(printable(drawing.getvalue()), encoding="utf-8")  # each label is repeated in a comment
 
 
 def _finish_axes(figure: Figure) -> None:
@@ -35,6 +39,9 @@ def _finish_axes(figure: Figure) -> None:
         for collection in axes.collections:
             if max(len(collection.get_paths()), len(collection.get_offsets())) > MAX_VECTOR_POINTS:  # type: ignore[arg-type]
                 collection.set_rasterized(True)
+        for line in axes.lines:
+            if line.get_marker() not in ("None", "", None) and len(line.get_xydata()) > MAX_VECTOR_POINTS:  # type: ignore[arg-type]
+                line.set_rasterized(True)
         for axis in (axes.xaxis, axes.yaxis):  # a logarithmic axis would write mathtext, which is switched off
             if isinstance(axis.get_major_formatter(), LogFormatterMathtext):
                 axis.set_major_formatter("{x:g}")

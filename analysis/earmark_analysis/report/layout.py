@@ -10,14 +10,14 @@ from pandas.api import types
 
 from earmark_analysis.report.description import Block, Plot, Report, Space, Table, Text
 from earmark_analysis.report.space import still
-from earmark_analysis.report.wording import decimal
+from earmark_analysis.report.wording import decimal, printable
 
 MAX_ROWS = 60
 ROWS_WHEN_SHORTENED = 20
+MAX_COLUMNS = 18
 UNDEFINED = "–"
 
 _FIGURE = re.compile(r"[<>≤≥]? ?[+−-]?[\d.,]+ ?%?( (to|±) [+−-]?[\d.,]+ ?%?)?")
-_CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f\ud800-\udfff]")
 
 
 def plots(report: Report) -> list[Plot]:
@@ -72,6 +72,9 @@ def _table(table: Table, file: str | None) -> dict[str, Any]:
     if file and len(rows) > MAX_ROWS:
         note = f"The first {ROWS_WHEN_SHORTENED} of {len(rows):,} rows. All of them are in tables/{file}.csv."
         shown = ROWS_WHEN_SHORTENED
+    if file and len(rows.columns) > MAX_COLUMNS:
+        note = f"{note} The first {MAX_COLUMNS} of {len(rows.columns):,} columns; see tables/{file}.csv.".strip()
+        rows = rows.iloc[:, :MAX_COLUMNS]
     columns = [_cells(column, shown) for _, column in rows.items()]
     return {
         "caption": table.caption,
@@ -107,4 +110,4 @@ def _printable(data: Any) -> Any:
         return {key: _printable(value) for key, value in data.items()}
     if isinstance(data, list):
         return [_printable(value) for value in data]
-    return _CONTROL.sub(" ", data) if isinstance(data, str) else data
+    return printable(data) if isinstance(data, str) else data

@@ -1,6 +1,8 @@
 """Write a report into a folder, in every format."""
 
 import shutil
+from contextlib import closing
+from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -10,6 +12,7 @@ from earmark_analysis.report.description import Plot, Report, Space
 from earmark_analysis.report.documents import write_html, write_pdf
 from earmark_analysis.report.figures import save_figure
 from earmark_analysis.report.layout import blocks, file_names, lay_out, plots
+from earmark_analysis.report.parallel import Step, run_steps
 from earmark_analysis.report.space import scene
 from earmark_analysis.report.workbook import write_tables
 
@@ -19,13 +22,14 @@ MANIFEST = ".report-files"
 _FOLDERS = ("figures", "tables")
 
 
-def write_report(report: Report, out: Path, progress: Progress = silent) -> None:
+def write_report(report: Report, out: Path, progress: Progress = silent, *, jobs: int = 1) -> None:
     """Write `report.html`, `report.pdf`, `tables.xlsx`, `figures/` and `tables/` into `out`.
 
-    Everything is made elsewhere first, so a failed or cancelled run leaves an earlier report as it was.
+    Everything is made elsewhere first, so a failed or cancelled run leaves an earlier report as it was. With `jobs`
+    above 1, forked processes share the work: that suits a command or a script, and not a server with threads.
     """
     with TemporaryDirectory(prefix="earmark-report-") as scratch:
-        _render(report, Path(scratch), progress)
+        _render(report, Path(scratch), progress, jobs)
         try:
             _publish(Path(scratch), out)
         except OSError as error:
@@ -36,18 +40,20 @@ def write_report(report: Report, out: Path, progress: Progress = silent) -> None
     progress(1.0, "Report written")
 
 
-def _render(report: Report, folder: Path, progress: Progress) -> None:
+def _render(report: Report, folder: Path, progress: Progress, jobs: int) -> None:
     for name in _FOLDERS:
         (folder / name).mkdir()
     figures = plots(report)
     figure_names = file_names(plot.name for plot in figures)
-    for done, (plot, name) in enumerate(zip(figures, figure_names, strict=True)):
-        progress(0.8 * done / len(figures), f"Drawing figure {done + 1} of {len(figures)}")
-        save_figure(plot, folder / f"figures/{name}.svg", folder / f"figures/{name}.png")
-
-    progress(0.8, "Writing the tables")
     table_names = dict(zip(report.tables, file_names(report.tables), strict=True))
-    write_tables(report, table_names, folder)
+    steps: list[Step] = [partial(write_tables, report, table_names, folder)]
+    for plot, name in zip(figures, figure_names, strict=True):
+        steps.append(partial(save_figure, plot, folder / f"figures/{name}.svg", folder / f"figures/{name}.png"))
+    progress(0.0, "Writing the tables")
+    with closing(run_steps(steps, jobs)) as finished:
+        for done, _ in enumerate(finished, start=1):
+            if done < len(steps):
+                progress(0.9 * done / len(steps), f"Drawing figure {done} of {len(figures)}")
 
     progress(0.9, "Typesetting the report")
     layout = lay_out(report, figure_names, table_names)

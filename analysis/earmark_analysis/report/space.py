@@ -11,7 +11,6 @@ from mpl_toolkits.mplot3d.art3d import Line3DCollection
 from mpl_toolkits.mplot3d.proj3d import proj_transform
 
 from earmark_analysis.report.description import Plot, Space
-from earmark_analysis.report.figures import MAX_VECTOR_POINTS
 from earmark_analysis.report.labels import label_points
 from earmark_analysis.report.previews import previews
 from earmark_analysis.report.style import COLOURS, GREY, MARKERS, PALE
@@ -103,7 +102,6 @@ def _draw(space: Space, figure: Figure) -> None:
             color=COLOURS[group],
             markersize=4.8 if few else 2.2,
             markeredgewidth=0,
-            rasterized=len(points) > MAX_VECTOR_POINTS,
             zorder=3,
         )[0]
         for group in range(members.max() + 1)

@@ -1,9 +1,17 @@
 """Numbers and lists as they stand in a sentence."""
 
 import math
+import re
 from collections.abc import Sequence
 
 from earmark_analysis.stats.estimate import Estimate
+
+_CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f\ud800-\udfff\ufffe\uffff]")
+
+
+def printable(text: str) -> str:
+    """`text` with a space for each character that XML, and so a figure or a workbook, cannot hold."""
+    return _CONTROL.sub(" ", text)
 
 
 def count(number: int, noun: str) -> str:

@@ -4,15 +4,19 @@ import math
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 import xlsxwriter
 
 from earmark_analysis.report.description import Report
 from earmark_analysis.report.layout import file_names
+from earmark_analysis.report.wording import printable
 from earmark_analysis.tables.write import write_csv
 
 MAX_SHEET_ROWS = 1_048_575
 _LONGEST_SHEET_NAME = 27  # Excel allows 31 characters; the rest tells equal names apart
+_TRUTH_VALUES = (bool, np.bool_)
+_NUMBERS = (float, int, np.integer, np.floating)
 
 
 def write_tables(report: Report, names: Mapping[str, str], folder: Path) -> None:
@@ -45,9 +49,9 @@ def _add_sheet(workbook: xlsxwriter.Workbook, title: str, header: list[str], row
         sheet.write_string(0, column, name, bold)
     for number, row in enumerate(rows, start=1):
         for column, cell in enumerate(row):
-            if pd.api.types.is_bool(cell):
+            if isinstance(cell, _TRUTH_VALUES):
                 sheet.write_boolean(number, column, cell)
-            elif isinstance(cell, int | float) and math.isfinite(cell):
+            elif isinstance(cell, _NUMBERS) and math.isfinite(cell):
                 sheet.write_number(number, column, cell)
             elif cell is not None and cell != "":
-                sheet.write_string(number, column, str(cell))  # never a formula or a link, whatever it holds
+                sheet.write_string(number, column, printable(str(cell)))  # never a formula or a link, whatever it holds

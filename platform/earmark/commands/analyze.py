@@ -1,5 +1,7 @@
 """`earmark analyze`: the report for a table of answers."""
 
+import gc
+import os
 from functools import cached_property
 from pathlib import Path
 from typing import Any, get_args
@@ -45,6 +47,12 @@ class _WithLayout(click.Command):
 )
 @click.option("--title", help="The report's title.")
 @click.option("--seed", type=click.IntRange(min=0), default=0, show_default=True, help="The seed for resampling.")
+@click.option(
+    "--jobs",
+    type=click.IntRange(min=1),
+    default=min(os.cpu_count() or 1, 4),
+    help="How many figures are drawn at once.  [default: the cores, up to 4]",
+)
 @click.option("--exclude", multiple=True, metavar="LISTENER=REASON", help="Leave a listener out. Repeat for more.")
 @click.option("--keep", multiple=True, metavar="LISTENER=REASON", help="Keep a listener whom a rule would exclude.")
 @click.option("--exclude-distant", metavar="COUNT", help="Leave out the most distant listeners of each question.")
@@ -71,7 +79,7 @@ class _WithLayout(click.Command):
 @click.option("--skip", multiple=True, metavar="ANSWER", help="An answer that is no choice, such as 'pass'.")
 @click.option("--margin", metavar="SHARE", help="How near to chance counts as equivalent to it.  [default: 0.05]")
 @click.option("--set", "further", multiple=True, metavar="NAME=VALUE", help="Any other setting of the analysis.")
-def command(answers: Path, out: Path | None, describe: bool, **given: Any) -> None:
+def command(answers: Path, out: Path | None, describe: bool, jobs: int, **given: Any) -> None:
     """Write the report and tables for a table of answers.
 
     ANSWERS is a CSV, TSV, XLS, XLSX or ODS file, long (listener, clip, question, value) or wide. Where it holds several
@@ -79,6 +87,7 @@ def command(answers: Path, out: Path | None, describe: bool, **given: Any) -> No
     """
     if out is None and not describe:
         raise click.UsageError("Missing option '--out'.")
+    gc.set_threshold(100_000)  # the default spends a fifth of the time searching freshly imported modules for garbage
     from earmark_analysis.tables.clips import read_clips
     from earmark_analysis.tables.reading import Layout, read_all
 
@@ -98,13 +107,13 @@ def command(answers: Path, out: Path | None, describe: bool, **given: Any) -> No
     audio = given.pop("audio") or (table and table.parent)
     title = given.pop("title") or f"Listening test: {answers.name}"
     request = Request(title, given.pop("seed"), clips, audio, given.pop("exclude"), given.pop("keep"), _settings(given))
-    jobs = request.jobs(readings)
-    for kind in sorted({reading.kind for reading in readings} - {job.reading.kind for job in jobs}):
+    planned = request.jobs(readings)
+    for kind in sorted({reading.kind for reading in readings} - {job.reading.kind for job in planned}):
         click.echo(f"There is no analysis for the kind “{kind}”, so those answers are left out.", err=True)
-    for job in jobs:
+    for job in planned:
         with progress_bar() as progress:
             report = job.run(span(progress, 0, 0.3))
-            write_report(report, out / job.folder, span(progress, 0.3, 1))
+            write_report(report, out / job.folder, span(progress, 0.3, 1), jobs=jobs)
         for line in filter(None, [report.notice, *report.findings]):
             click.echo(line)
         click.echo(out / job.folder / "report.html")

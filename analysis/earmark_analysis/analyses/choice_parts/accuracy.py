@@ -176,7 +176,8 @@ def _listeners(trials: _Trials, groups: pd.DataFrame) -> pd.DataFrame:
         d_prime = ndtri(dprime.finite_share(right, total)).sum(axis=1)
     else:
         d_prime = trials.from_accuracy(dprime.finite_share(table["correct"], table["n"]))
-    return table.assign(d_prime=d_prime).join(groups, rsuffix="_group").reset_index()
+    table = table.assign(d_prime=d_prime)
+    return table.join(groups.rename(columns={name: f"{name}_group" for name in table})).reset_index()
 
 
 def _confusion(

@@ -83,7 +83,7 @@ def divisions(
 def question(
     name: str, answers: pd.DataFrame, facts: pd.DataFrame, options: Mapping[str, Sequence[str]], skip: Sequence[str]
 ) -> Question:
-    rows = answers.loc[answers["value"] != "", ["listener", "clip", "value"]]
+    rows = answers[["listener", "clip", "value"]]
     own = "truth" in answers and answers["truth"].ne("").any()
     truth = answers["truth"] if own else rows["clip"].map(facts["truth"]) if "truth" in facts else ""
     rows = rows.assign(truth=truth)

@@ -76,8 +76,8 @@
 #if report.record.len() > 0 {
   heading[Record]
   set text(8.5pt)
-  grid(
+  block(breakable: report.record.len() > 30, grid(
     columns: (1fr, 3fr), column-gutter: 12pt, row-gutter: 6pt,
     ..report.record.map(((key, value)) => (text(fill: soft, key), value)).flatten(),
-  )
+  ))
 }
