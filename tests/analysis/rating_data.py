@@ -59,3 +59,28 @@ def piano_study(seed=0):
 
 def covers(found, truth):
     return found.low <= truth <= found.high
+
+
+def sparse_study():
+    """60 clips, each rated by 5 of 20 listeners, with planted effects of `system`, `length` and `training`."""
+    rng = np.random.default_rng(4)
+    clips = pd.DataFrame({"clip": [f"c{n:03}" for n in range(60)], "system": list("ABC") * 20})
+    clips["length"] = rng.uniform(1, 5, 60).round(2)
+    truth = 5 + clips["system"].map({"A": 0, "B": 1, "C": 2}) + 0.5 * clips["length"] + rng.normal(0, 0.6, 60)
+    answers = ratings(rng, truth, 20, per_clip=5)
+    answers["training"] = np.where(answers["listener"] < "L008", "trained", "novice")
+    answers["value"] = (answers["value"] - 1.5 * (answers["training"] == "trained")).round(2)
+    return answers, clips
+
+
+def text_of(report):
+    """Everything that a report says in sentences and captions."""
+    blocks = [block for section in report.sections for block in section.blocks]
+    said = [getattr(block, "text", None) or block.caption for block in blocks]
+    return " ".join([*report.findings, *said, *report.methods])
+
+
+def from_matrix(rows):
+    """Clips in rows and listeners in columns; None is a gap."""
+    cells = [(f"L{j}", f"c{i}", "q", value) for i, row in enumerate(rows) for j, value in enumerate(row)]
+    return pd.DataFrame(cells, columns=["listener", "clip", "question", "value"]).dropna()

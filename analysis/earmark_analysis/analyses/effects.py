@@ -34,10 +34,11 @@ def compare_means(
 
     blocks: list[Block] = []
     findings = []
-    if lead in means and len(scores) <= MOST_SERIES and means[lead]["level"].nunique() <= MOST_LEVELS:
+    levels = means[lead]["level"].nunique() if lead in means else 0
+    if lead and len(scores) <= MOST_SERIES and levels * len(scores) > 2 and levels <= MOST_LEVELS:
         caption = f"The mean {measure} by “{lead}”, with 95% intervals that treat listeners and clips as samples."
         blocks.append(dot_plot(f"by-{lead}", caption, means[lead], lead, f"Mean {measure}"))
-        if len(scores) == 1 and len(means[lead]) > 2:
+        if len(scores) == 1:
             low, high = (
                 f"{decimal(row['mean'])} for “{row['level']}”"
                 for _, row in means[lead].sort_values("mean", kind="stable").iloc[[0, -1]].iterrows()

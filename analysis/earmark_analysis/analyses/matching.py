@@ -38,8 +38,8 @@ def analyze_matching(
 ) -> Report:
     """Analyse a long table in which `value` is the gain, in dB, that made `clip` as loud as the reference.
 
-    The table `gains` is `clip, n, gain_db, low, high, sd, median_db, question`: the mean over `n` listeners, in dB, with
-    Student's 95% interval. The options are those of `analyze_ratings`. Nothing here is random, so `seed` changes nothing.
+    The table `gains` is `clip, n, gain_db, low, high, sd, median_db, question`: the mean over `n` listeners, in dB,
+    with Student's 95% interval. The options are those of `analyze_ratings`. Nothing is random, so `seed` has no effect.
     """
     answers = inputs.numeric_answers(answers)
     attributes, warnings = clip_attributes(answers.dropna(subset="value")["clip"], clips)

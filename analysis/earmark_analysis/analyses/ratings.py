@@ -15,7 +15,7 @@ from earmark_analysis.analyses.part import Part, assemble, stacked
 from earmark_analysis.analyses.rating_parts.classes import classes_part
 from earmark_analysis.analyses.rating_parts.comparisons import compare_items
 from earmark_analysis.analyses.rating_parts.correlations import correlate_questions
-from earmark_analysis.analyses.rating_parts.items import Items, find_items
+from earmark_analysis.analyses.rating_parts.items import Items, find_items, leading_question
 from earmark_analysis.analyses.rating_parts.means import means_part
 from earmark_analysis.analyses.rating_parts.results import Settings, analyze_question, check_scale, with_holm
 from earmark_analysis.analyses.registry import register
@@ -114,9 +114,11 @@ def analyze_ratings(
     compared = [compare_items(by_item, items), correlate_questions(by_item, items.noun)]
     modelled = [compare_means(scores, terms, lead), estimate_effects(scores, terms, named), correct_for_bias(scores)]
     record = {"Analysis": "rating", **_record(settings), "Items": items.attribute, "Leading attribute": lead}
-    record |= {"Effects": named and ", ".join(named), "Seed": str(seed)}
-    parts = [Part(record={key: value for key, value in record.items() if value}), opening, means]
-    parts += [*compared, reliability, classes] if items.attribute else [reliability, classes, *compared]
+    record |= {"Effects": ", ".join(named or ()), "Seed": str(seed)}
+    parts = [Part(record={key: value for key, value in record.items() if value}), opening]
+    parts.append(replace(means, sections=[]))  # its tall figure would leave the first page half empty
+    described = [reliability, classes, Part(sections=means.sections)]
+    parts += [*compared, *described] if items.attribute else [*described, *compared]
     parts += [*modelled, screening, Part(record=versions("numpy", "scipy", "pandas", "matplotlib"))]
     progress(1.0, "Analysed")
     methods = [[opening, screening, means, reliability], [classes], [*compared, *modelled]]
@@ -143,15 +145,11 @@ def _main_figures(
     figures: dict[str, float] = {}
     for name, rows in inputs.by_question(answers).items():
         result = analyze_question(name, rows, settings[name], seed)
-        own = {
-            "Listeners": result.scores["listener"].nunique(),
-            "Mean rating": result.scores["value"].mean(),
-            "Cronbach's alpha": result.before.value.value,
-        }
-        if items.attribute:
+        own = {"Mean rating": result.scores["value"].mean(), "Cronbach's alpha": result.before.value.value}
+        if items.attribute and name == leading_question(settings):
             means = result.scores.groupby(result.scores["clip"].map(attributes[items.attribute]))["value"].mean()
             own |= {f"Mean of {item}": mean for item, mean in means.items()}
-        else:
+        elif not items.attribute and len(settings) == 1:
             own |= {"Clips kept": len(result.kept), "Alpha on the clips kept": result.after.value.value}
             own |= {} if result.density.cut is None else {"Proposed cut": result.density.cut}
         figures |= {f"{name}: " * (len(settings) > 1) + label: value for label, value in own.items()}

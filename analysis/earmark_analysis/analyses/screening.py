@@ -83,6 +83,7 @@ def screen(
         if main_figures:
             tables["with_and_without"] = both = _with_and_without(main_figures(kept), main_figures(answers))
             shown = both.set_axis(["Figure", "Kept listeners", "All listeners"], axis=1)
+            shown.iloc[:, 1:] = shown.iloc[:, 1:].map(_figure)
             blocks.append(Table("The main figures without and with the excluded answers.", shown, "with_and_without"))
     if 2 <= given["listener"].nunique() <= MOST_IN_MATRIX:
         matrix, shared = stats.agreement_matrix(given, numeric=numeric)
@@ -120,8 +121,13 @@ def _agreement(listeners: pd.DataFrame, numeric: bool) -> str:
 def _summary(listeners: pd.DataFrame, left_out: pd.DataFrame, noticed: dict[str, dict[str, str]]) -> str:
     whole = listeners.loc[~listeners["kept"], "listener"].tolist()
     partly = left_out["listener"].nunique() - len(whole)
-    faults = "; ".join(f"{listing(list(found), 3)} ({kind})" for kind, found in noticed.items())
-    sentences = [f"Screening flags {faults or 'nobody'}."]
+    flagged = sorted({name for found in noticed.values() for name in found})
+    if len(flagged) <= 3:
+        faults = [f"“{name}” ({', '.join(kind for kind in noticed if name in noticed[kind])})" for name in flagged]
+        sentences = [f"Screening flags {', '.join(faults) or 'nobody'}."]
+    else:
+        faults = [f"{kind}: {len(found):,}" for kind, found in noticed.items()]
+        sentences = [f"Screening flags {len(flagged):,} listeners ({'; '.join(faults)})."]
     if whole:
         sentences.append(f"Excluded: {len(whole):,} of {count(len(listeners), 'listener')}, {listing(whole)}.")
     if partly:
@@ -141,6 +147,11 @@ def _notable(listeners: pd.DataFrame) -> list[Table]:
 def _with_and_without(kept: Mapping[str, float], everyone: Mapping[str, float]) -> pd.DataFrame:
     rows = [(name, kept.get(name, np.nan), everyone.get(name, np.nan)) for name in {**everyone, **kept}]
     return pd.DataFrame(rows, columns=["figure", "kept", "everyone"], dtype=object)
+
+
+def _figure(value: float) -> str | float:
+    """Counts, shares and means stand in one column, and each keeps the decimals that it needs."""
+    return value if isinstance(value, int) or pd.isna(value) else decimal(value, 3 if abs(value) <= 1 else 2)
 
 
 def _pairs(matrix: pd.DataFrame, shared: pd.DataFrame) -> pd.DataFrame:

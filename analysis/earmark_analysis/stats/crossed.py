@@ -51,7 +51,7 @@ class CrossedFit:
         )
 
     def f_test(self, weights: np.ndarray) -> dict[str, float]:
-        """`f, df1, df2, p` for all the contrasts being zero. Fai and Cornelius's rule pools their degrees of freedom."""
+        """`f, df1, df2, p` for all the contrasts being zero. Their df are pooled by Fai and Cornelius's rule."""
         apart = self.contrasts(linalg.eigh(weights @ self.covariance @ weights.T)[1].T @ weights)
         f, df = float(((apart["estimate"] / apart["se"]) ** 2).mean()), apart["df"]
         expected = (df / (df - 2)).sum()
@@ -60,7 +60,7 @@ class CrossedFit:
 
 
 def fit_crossed(scores: pd.DataFrame, fixed: sparse.csr_array | None = None) -> CrossedFit:
-    """Fit the output of `listener_scores`. `fixed` has full rank and starts with the intercept, which is the default."""
+    """Fit the output of `listener_scores`. `fixed` has full rank and starts with the intercept, its default."""
     fixed = sparse.csr_array(np.ones((len(scores), 1))) if fixed is None else fixed
     centre, unit = scores["value"].mean(), scores["value"].std()
     if len(scores) < fixed.shape[1] + 3:

@@ -32,7 +32,8 @@ def density_of_means(clips: pd.DataFrame, *, step: float = 0.0, seed: int = 0) -
 
     The cut is the deepest dip that leaves enough clips on each side. Means of `n` ratings on a scale with points `step`
     apart lie on a lattice, whose points are not modes. So the bandwidth is kept wide enough to bridge the lattice, and
-    for the test each mean is spread evenly over its lattice cell.
+    for the test each mean is spread towards its neighbours on the lattice. An even spread over its cell would give the
+    density a flat top, which the test takes for several modes.
     """
     if len(clips) < MIN_CLIPS:
         return Density(note=f"it needs at least {MIN_CLIPS} clips")
@@ -55,7 +56,7 @@ def density_of_means(clips: pd.DataFrame, *, step: float = 0.0, seed: int = 0) -
         cut = float(around[_density(means, bandwidth, around).argmin()])
 
     rng = np.random.default_rng(seed)
-    p_values = silverman_test(means + spacing * rng.uniform(-0.5, 0.5, len(means)), rng)
+    p_values = silverman_test(means + spacing * rng.triangular(-1, 0, 1, len(means)), rng)
     return Density(x, y, bandwidth, bandwidth > scott, len(dips) + 1, cut, *p_values)
 
 

@@ -46,8 +46,8 @@ def jackknifed_agreement(
 def group_means(scores: pd.DataFrame, by: list[str]) -> pd.DataFrame:
     """`clips, listeners, n, mean, sd, low, high` of `value` for each group, from one row per listener and clip.
 
-    The variance is that of `jackknifed_agreement`, with Satterthwaite's degrees of freedom. A group with one clip or one
-    listener has no interval.
+    The variance is that of `jackknifed_agreement`, with Satterthwaite's degrees of freedom. A group with one clip or
+    one listener has no interval.
     """
     groups = scores.groupby(by, observed=True)
     means = groups["value"].agg(n="size", mean="mean", sd="std")

@@ -18,8 +18,8 @@ ANOVA_COLUMNS += ["friedman_chi2", "friedman_p", "kendall_w", "note"]
 def repeated_anova(table: pd.DataFrame) -> dict[str, float | str]:
     """`ANOVA_COLUMNS` for listeners in rows and items in columns, over the listeners who rated every item.
 
-    `df1`, `df2` and `p` carry Greenhouse and Geisser's correction, `epsilon`. Friedman's test, corrected for ties, makes
-    the same comparison on ranks, and Kendall's W is its effect size. Where there is no test, `note` says why.
+    `df1`, `df2` and `p` carry Greenhouse and Geisser's correction, `epsilon`. Friedman's test, corrected for ties,
+    makes the same comparison on ranks, and Kendall's W is its effect size. Where there is no test, `note` says why.
     """
     table = table.dropna()
     values, (n, k) = table.to_numpy(dtype=float), table.shape

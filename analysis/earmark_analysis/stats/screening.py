@@ -10,6 +10,7 @@ MIN_SHARED = 5
 """Agreement over fewer answers than this is undefined."""
 FASTEST_MS = 250
 """Nobody hears a sound and judges it in less time."""
+_UNLIKELY = 0.01
 
 
 @dataclass(frozen=True)
@@ -104,12 +105,18 @@ def outlying(agreement: pd.DataFrame, *, numeric: bool) -> pd.Series:
 
 
 def constant_answers(answers: pd.DataFrame) -> pd.DataFrame:
-    """`listener, question, value, answers` where a listener always gave one answer, and chance hardly explains it."""
+    """`listener, question, value, answers` where a listener always gave one answer, and chance hardly explains it.
+
+    Chance is how often the others give that answer. A listener who varied on no question is judged on all at once.
+    """
     given = answers[answers["value"].notna() & answers["value"].ne("")]
     runs = given.groupby(["listener", "question"])["value"].agg(value="first", answers="size", different="nunique")
-    runs = runs[(runs["different"] == 1) & (runs["answers"] >= MIN_SHARED)].reset_index()
-    uses = given.groupby(["question", "value"]).size().rename("uses")
-    runs = runs.join(uses, on=["question", "value"])
+    runs = runs.reset_index().join(given.groupby(["question", "value"]).size().rename("uses"), on=["question", "value"])
     by_others = given["question"].value_counts().reindex(runs["question"]).to_numpy() - runs["answers"]
-    chance = ((runs["uses"] - runs["answers"]) / by_others).fillna(0) ** runs["answers"]
-    return runs.loc[chance * given["question"].nunique() < 0.01, ["listener", "question", "value", "answers"]]
+    share = (runs["uses"] - runs["answers"]).clip(lower=0) / by_others.clip(lower=1)
+    runs["chance"] = share.clip(upper=1) ** runs["answers"]
+    alone = (runs["answers"] >= MIN_SHARED) & (runs["chance"] * given["question"].nunique() < _UNLIKELY)
+    own = runs.assign(repeated=runs["answers"] - 1).groupby("listener")
+    together = (own["different"].transform("max") == 1) & (own["repeated"].transform("sum") >= MIN_SHARED - 1)
+    together &= own["chance"].transform("prod") < _UNLIKELY
+    return runs.loc[(runs["different"] == 1) & (alone | together), ["listener", "question", "value", "answers"]]

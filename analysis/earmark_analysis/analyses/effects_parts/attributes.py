@@ -37,7 +37,7 @@ def clip_attributes(rated: pd.Series, clips: pd.DataFrame | None) -> tuple[pd.Da
 def usable(table: pd.DataFrame, named: Collection[str] = ()) -> dict[str, pd.Series]:
     """The columns of text that make groups, as categoricals, then those that measure something, as numbers.
 
-    Names and notes, which differ for nearly every row, are neither. A column in `named` is made into groups if it can be.
+    Names and notes, which differ for nearly every row, are neither. A column in `named` makes groups if it can.
     """
     groups, measures = {}, {}
     for name in table:

@@ -36,9 +36,9 @@ def correct_for_bias(scores: dict[str, pd.DataFrame]) -> Part:
         f"shifts a clip's score by {decimal(shifts.mean())} on average, and by {decimal(shifts.max())} at most."
     )
     text = (
-        f"{finding} In tables/corrected_scores.csv, “corrected” is the mean without its listeners' biases. “shrunk” "
-        "also draws clips with few ratings towards the grand mean, which makes it the better score for ranking them. "
-        "The rest of this report uses the plain means."
+        f"{finding} In tables/corrected_scores.csv, “corrected” is the mean without its listeners' biases, "
+        "and may lie beyond the scale. “shrunk” also draws clips with few ratings towards the grand mean, which "
+        "makes it the better score for ranking them. The rest of this report uses the plain means."
     )
     return Part(
         findings=[finding],

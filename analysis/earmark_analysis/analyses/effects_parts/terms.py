@@ -19,8 +19,8 @@ def find_terms(
 ) -> tuple[dict[str, Term], str | None, list[str] | None]:
     """The terms, with the leading attribute first; that attribute's name; and `effects` as the terms spell them.
 
-    `means` is `question, clip, mean`. `attributes` and `listeners` hold text, by clip and by listener. An attribute that
-    only tells the questions apart is no term, and nor is `item_by` where each item has one clip for each question.
+    `means` is `question, clip, mean`. `attributes` and `listeners` hold text, by clip and by listener. An attribute
+    that only tells the questions apart is no term, and nor is `item_by` where each item has one clip for each question.
     """
     attribute = find_column(attribute, attributes) if attribute else None
     listeners = listeners.rename(columns=lambda name: f"listener's {name}" if name in attributes else name)
@@ -36,7 +36,7 @@ def find_terms(
     terms |= {name: Term("listener", values) for name, values in usable(listeners).items()}
     if unusable := [name for name in named or () if name not in terms]:
         raise InputError(
-            f"“{unusable[0]}” is neither a number nor a set of groups with several members each, so it has no effect to "
-            "estimate. Leave it out."
+            f"“{unusable[0]}” is neither a number nor a set of groups with several members each, so it has no "
+            "effect to estimate. Leave it out."
         )
     return terms, lead, None if named is None else list(dict.fromkeys(named))

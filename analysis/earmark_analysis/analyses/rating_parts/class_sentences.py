@@ -44,9 +44,10 @@ def _modes(result: QuestionResult) -> str:
     subject = f"At a bandwidth of {density.bandwidth:.2g}, the density of the kept clips' means has"
     p = result.holm_p
     test = f"(Silverman's test, {'Holm-corrected ' * bool(p != density.silverman_p)}{p_value(p)})"
-    significant = p <= SIGNIFICANT
+    significant = bool(p <= SIGNIFICANT)
     if density.cut is None:
-        return f"{subject} one mode" + (f", though finer detail suggests more {test}." if significant else f" {test}.")
+        detail = "suggests more" if density.flat_p <= SIGNIFICANT else "suggests a flat top, or more modes"
+        return f"{subject} one mode{f', though finer detail {detail}' * significant} {test}."
     shape = "two modes, with a minimum" if density.modes == 2 else f"{density.modes} modes, with the deepest minimum"
     verdict = "A single peak is unlikely to give such a dip" if significant else "The dip may be due to chance"
     even = significant and density.flat_p > SIGNIFICANT
@@ -72,7 +73,7 @@ def summary(results: list[QuestionResult]) -> str:
     if proposed := [r for r in results if r.density.cut is not None]:
         supported = [r.name for r in proposed if r.holm_p <= SIGNIFICANT]
         sentences.append(
-            f"The density of clip means has a dip that could divide two classes for {listing([r.name for r in proposed])}. "
+            f"The clip means have a dip that could divide two classes for {listing([r.name for r in proposed])}. "
             + (f"Silverman's test supports it for {listing(supported)}." if supported else "It may be due to chance.")
         )
     if chosen := [f"{r.cut:g} for “{r.name}”" for r in results if r.settings.cut is not None]:

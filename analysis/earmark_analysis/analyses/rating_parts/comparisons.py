@@ -6,7 +6,7 @@ import pandas as pd
 
 from earmark_analysis.analyses.effects_parts.figures import MOST_SERIES, dot_plot
 from earmark_analysis.analyses.part import INTERVAL, SIGNIFICANT, Part, shown, stacked
-from earmark_analysis.analyses.rating_parts.items import Items
+from earmark_analysis.analyses.rating_parts.items import Items, leading_question
 from earmark_analysis.analyses.rating_parts.mean_figures import MOST_NAMED
 from earmark_analysis.report.description import Block, Section, Table, Text
 from earmark_analysis.report.wording import count, decimal, listing, p_value
@@ -23,7 +23,7 @@ def compare_items(scores: dict[str, pd.DataFrame], items: Items) -> Part:
     """From the output of `Items.scores`: `item_means` where an attribute names items, `item_tests` and `item_pairs`."""
     noun, most = items.noun, MOST_NAMED if items.attribute else MOST_CLIPS
     means = stacked(scores, clip_means).rename(columns={"clip": "item"})
-    lead = next((question for question in scores if question.casefold() == "overall"), next(iter(scores)))
+    lead = leading_question(scores)
     tables = {"item_means": means} if items.attribute else {}
     blocks = _means(means, noun) if items.attribute else []
     findings = [_ranking(means[means["question"] == lead], noun)] if items.attribute else []
@@ -45,7 +45,7 @@ def compare_items(scores: dict[str, pd.DataFrame], items: Items) -> Part:
             blocks += [Text(findings[-1]), _tests(tested, noun)]
             methods.append(
                 f"The {noun}s were compared, over the listeners who rated them all, by repeated-measures analysis of "
-                "variance with the Greenhouse–Geisser correction and partial η², and by Friedman's test with Kendall's W."
+                "variance with the Greenhouse–Geisser correction and partial η², and by Friedman's test."
             )
         for note, rows in tests[tests["note"] != ""].groupby("note"):
             blocks.append(Text(f"There is no overall test for {listing(rows['question'].tolist())}, as {note}."))

@@ -1,5 +1,6 @@
 """What is compared: the clips themselves, or items, such as pianos, that have a clip for each register."""
 
+from collections.abc import Collection
 from dataclasses import dataclass
 
 import pandas as pd
@@ -31,6 +32,10 @@ class Items:
             ratings = ratings.groupby(["question", items, "listener"])["value"].mean().reset_index()
         questions = dict(list(ratings.groupby("question")))
         return {question: questions[question] for question in in_order(questions)}
+
+
+def leading_question(questions: Collection[str]) -> str:
+    return next((question for question in questions if fold(question) == "overall"), next(iter(questions)))
 
 
 def find_items(rated: pd.DataFrame, attributes: pd.DataFrame, item_by: str | None) -> Items:

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 
 import pandas as pd
 
+from earmark_analysis.analyses.inputs import in_order
 from earmark_analysis.report.wording import listing
 from earmark_analysis.stats.screening import Decision, agreement_with_others
 
@@ -41,7 +42,7 @@ def decision_reason(decision: Decision) -> str:
 def reasons(exclusions: pd.DataFrame, decisions: Mapping[str, Decision], *, several: bool) -> dict[str, str]:
     """One reason for each listener who was excluded from anything, or on whom the researcher decided."""
     by_rule = {
-        listener: rows["reason"].iloc[0] + (f" for {listing(rows['question'].tolist(), 4)}" if several else "")
+        listener: rows["reason"].iloc[0] + (f" for {listing(in_order(rows['question']), 4)}" if several else "")
         for listener, rows in exclusions[exclusions["by"] == "rule"].groupby("listener")
     }
     return by_rule | {name: decision_reason(decision) for name, decision in decisions.items()}

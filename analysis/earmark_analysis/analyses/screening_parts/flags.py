@@ -2,7 +2,7 @@
 
 import pandas as pd
 
-from earmark_analysis.analyses.inputs import truths
+from earmark_analysis.analyses.inputs import in_order, truths
 from earmark_analysis.report.wording import decimal, listing
 from earmark_analysis.stats.screening import FASTEST_MS, constant_answers, is_numeric, outlying
 
@@ -32,7 +32,7 @@ def _distant(agreement: pd.DataFrame, numeric: bool) -> dict[str, str]:
 def _constant(answers: pd.DataFrame) -> dict[str, str]:
     several = answers["question"].nunique() > 1
     return {
-        listener: f"constant answers for {listing(runs['question'].tolist(), 3)}"
+        listener: f"constant answers for {listing(in_order(runs['question']), 3)}"
         if several
         else f"constant answers ({runs['answers'].sum():,} times the same)"
         for listener, runs in constant_answers(answers).groupby("listener")
