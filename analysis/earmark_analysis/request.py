@@ -58,7 +58,7 @@ class Request:
         listeners = list(dict.fromkeys(name for reading in known for name in reading.answers["listener"].unique()))
         decisions = typed_settings.decisions(self.exclude, self.keep, listeners)
 
-        jobs = []
+        jobs: list[Job] = []
         folders = file_names(f"part-{one.part}-{one.kind}" if one.part else one.kind for one in known)
         for reading, hints, folder in zip(known, takes, folders, strict=True):
             title = f"{self.title} ({folder.replace('-', ' ')})" if len(known) > 1 else self.title

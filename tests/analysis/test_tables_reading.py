@@ -157,7 +157,9 @@ def test_a_column_for_each_question(tmp_path):
     rows = [["listener", "clip", "age", "bright", "warm", "dose"], ["A", "x", 30, 1, 2, 8], ["B", "x", 41, 3, 4, 9]]
     with pytest.raises(InputError, match="--shape questions-in-columns"):
         read(text_file(tmp_path, rows))
-    answers = read(text_file(tmp_path, rows), Layout(shape="questions-in-columns", attribute_columns="Dose")).answers
+    answers = read(
+        text_file(tmp_path, rows), Layout(shape="questions-in-columns", attribute_columns="Dose, age")
+    ).answers
     assert answers.groupby("question")["value"].agg(list).to_dict() == {"bright": [1, 3], "warm": [2, 4]}
     assert answers["age"].tolist() == ["30", "41"] * 2
 
@@ -174,6 +176,12 @@ def test_attributes_and_summaries_are_not_answers(tmp_path):
     answers = read(workbook(tmp_path, S=rows), Layout(shape="listeners-in-rows")).answers
     assert (list(answers["listener"].unique()), list(answers["clip"].unique())) == (["SD", "B", "C"], CLIPS)
     assert answers.groupby("listener")["school"].first().to_dict() == {"SD": "north", "B": "south", "C": "south"}
+
+
+def test_a_clip_may_be_named_like_an_attribute(tmp_path):
+    file = text_file(tmp_path, [["listener", "standard", "background", "solo"], ["A", 1, 2, 3], ["B", 2, 2, 5]])
+    assert any("no answers: “background”" in sentence for sentence in read(file).description)
+    assert read(file, Layout(attribute_columns="none")).answers["clip"].nunique() == 3
 
 
 def test_names_may_come_last(tmp_path):

@@ -30,7 +30,7 @@ def write_html(layout: dict[str, Any], scenes: dict[str, Any], folder: Path) -> 
 def write_pdf(layout: dict[str, Any], folder: Path) -> None:
     """Write `report.pdf` into `folder`, whose figures it takes in."""
     source = (TEMPLATES / "report.typ").read_bytes()
-    pdf = typst.compile(source, root=folder, font_paths=_fonts(), sys_inputs={"report": json.dumps(layout)})  # type: ignore[call-overload]
+    pdf = typst.compile(source, root=folder, font_paths=_fonts(), sys_inputs={"report": json.dumps(layout)})  # type: ignore[type-var]
     (folder / "report.pdf").write_bytes(pdf)
 
 

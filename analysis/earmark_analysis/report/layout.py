@@ -17,7 +17,7 @@ ROWS_WHEN_SHORTENED = 20
 MAX_COLUMNS = 18
 UNDEFINED = "–"
 
-_FIGURE = re.compile(r"[<>≤≥]? ?[+−-]?[\d.,]+ ?%?( (to|±) [+−-]?[\d.,]+ ?%?)?")
+_FIGURE = re.compile(r"[<>≤≥]? ?[+−-]?[\d.,]+(e−\d+)? ?%?( (to|±) [+−-]?[\d.,]+ ?%?)?")
 
 
 def plots(report: Report) -> list[Plot]:

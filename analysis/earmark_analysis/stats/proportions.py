@@ -128,7 +128,7 @@ def _clustered(samples: list[Sample], clusters: list[np.ndarray]) -> tuple[float
         sums.append(residuals / np.sqrt(1 - weight))
         dfs.append(max(1 / float(weight @ weight) - 1, 1))
     variance = float(np.sum((sums[0] - sum(sums[1:])) ** 2))
-    if len(samples) == 1 or variance < _TINY or np.isin(*clusters).any():
+    if len(samples) == 1 or variance < _TINY or np.isin(clusters[0], clusters[1]).any():
         return variance, min(dfs)
     # Welch's rule is too bold when the smaller sample happens to vary little, so equal variances are tried as well.
     observed, equal = np.array([part @ part for part in sums]), 1 / (np.array(dfs) + 1)

@@ -13,7 +13,7 @@ from earmark_analysis.tables.names import fold
 from earmark_analysis.tables.read import table_below, top_rows
 from earmark_analysis.tables.sheets import Row, Sheet
 from earmark_analysis.tables.values import mostly_numbers
-from earmark_analysis.tables.vocabulary import is_attribute, is_summary, role
+from earmark_analysis.tables.vocabulary import is_summary, role
 
 
 def key_columns(header: list[str], layout: Layout) -> dict[str, int]:
@@ -88,7 +88,7 @@ def _by_question(sheet: Sheet, table: pd.DataFrame, names: list[str], given: set
     candidates = {
         position: name
         for position, name in enumerate(names)
-        if name in table and not (position in given or fold(name) in KEYS + BOOKKEEPING or is_attribute(name))
+        if name in table and not (position in given or fold(name) in KEYS + BOOKKEEPING)
     }
     numeric = {position: name for position, name in candidates.items() if mostly_numbers(table[name])}
     questions = numeric or candidates
@@ -100,4 +100,6 @@ def _by_question(sheet: Sheet, table: pd.DataFrame, names: list[str], given: set
         for position, name in questions.items()
     ]
     notes = [f"Each row holds one listener's answers on one clip, to {listing(list(questions.values()), 20)}.", *notes]
+    if further := [name for name in rest if name not in KEYS]:
+        notes.append(f"These columns hold no answers: {listing(further, 20)} (see --attribute-columns).")
     return Cells(sheet, pd.concat(pieces), notes)

@@ -28,7 +28,9 @@ def match_names(wanted: Iterable[str], available: Iterable[str]) -> dict[str, st
     form do not matter. A name with no candidate, or several, is left out. No file goes to two names: the closer match
     has it, and on a tie neither does.
     """
-    paths = set(available)
+    wanted, paths = list(wanted), set(available)
+    if paths.issuperset(wanted):
+        return {name: name for name in wanted}
     whole = _Index((_parts(path), path) for path in paths)
     stems = _Index((_without(_ANY_SUFFIX, _parts(path)), path) for path in paths)
 

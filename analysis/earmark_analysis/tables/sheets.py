@@ -121,8 +121,9 @@ def _as_text(value: object) -> str:
 
 
 def _tidy(cells: list[str]) -> list[str]:
-    cells = [cell.strip() for cell in cells]
-    cells = [unguard(cell).strip() if cell[:1] == "'" else cell for cell in cells]
+    cells = list(map(str.strip, cells))
+    if "'" in "".join(cells):
+        cells = [unguard(cell).strip() for cell in cells]
     while cells and not cells[-1]:
         cells.pop()
     return cells

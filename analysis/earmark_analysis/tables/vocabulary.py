@@ -23,19 +23,18 @@ _FILLERS = {"id", "ids", "no", "nr", "number", "name", "code", "序号", "编号
 _ATTRIBUTES = _set(
     "age sex gender group experience expertise training years background timestamp date time duration comment comments "
     "note notes remarks email language truth condition system family order simulated id no nr number name code "
-    "alter geschlecht gruppe 年龄 性别 组别 专业 备注 序号 编号 姓名 "
-    "of musical listener"
+    "alter geschlecht gruppe 年龄 性别 组别 专业 备注 序号 编号 姓名"
 )
 """Headers that name neither a clip nor a listener."""
 
 SUMMARIES = _set(
-    "mean means average avg mos median total sum stdev stddev std variance standard mittelwert durchschnitt summe "
+    "mean means average avg mos median total sum stdev stddev std variance deviation mittelwert durchschnitt summe "
     "standardabweichung moyenne écart promedio 均值 平均 平均值 平均分 中位数 标准差 方差 合计 总分 总计"
 )
-SHORT_SUMMARIES = _set("m sd se sem n min max var ci count mw")
+SHORT_SUMMARIES = _set("m sd se sem n min max var ci count mw standarderror")
 """These may be somebody's initials, so they count as summaries only after another one."""
 
-_QUALIFIERS = _set("of all overall grand dev deviation error type rating ratings score scores")
+_QUALIFIERS = _set("of all overall grand dev standard error type rating ratings score scores")
 
 
 def words(header: str) -> list[str]:
@@ -59,4 +58,4 @@ def is_summary(name: str) -> bool:
 def is_attribute(name: str) -> bool:
     """Whether a row or column is named like a fact about listeners or clips: `Age`, `Years of training`."""
     parts = set(words(name))
-    return bool(parts) and parts <= _ATTRIBUTES
+    return bool(parts & _ATTRIBUTES) and parts <= _ATTRIBUTES | {"of", "musical", "listener"}

@@ -65,7 +65,7 @@ def read_wide(grid: Grid, shape: Shape, layout: Layout, name: str) -> Cells:
     names_at = keys.get(row_key, used[0])
     attributes = _attributes(grid, used, names_at, keys, layout, name)
     columns = np.array([at for at in used if at != names_at and at not in attributes], dtype=int)
-    facts = np.array([is_attribute(cell) for cell in grid.cells[:, names_at]])
+    facts = np.array([not layout.attribute_columns and is_attribute(cell) for cell in grid.cells[:, names_at]])
     rows = np.flatnonzero(filled[:, columns].any(axis=1) & ~facts)
 
     header = np.array(grid.header, dtype=object)
@@ -95,7 +95,9 @@ def read_wide(grid: Grid, shape: Shape, layout: Layout, name: str) -> Cells:
         f"The header is {grid.sheet.unit} {grid.header_number}. Each row is a {row_key}, each column a {column_key}."
     ]
     if attributes:
-        notes.append(f"These columns hold no answers: {listing(list(attributes.values()), 20)}.")
+        notes.append(
+            f"These columns hold no answers: {listing(list(attributes.values()), 20)} (see --attribute-columns)."
+        )
     if facts.any():
         notes.append(f"These rows hold no answers: {listing(list(grid.cells[facts, names_at]), 20)}.")
     if left_out:
@@ -130,9 +132,9 @@ def _attributes(
     found = {at: key for key, at in keys.items() if key in ("question", "other")}
     for at in used:
         title = grid.header[at]
-        known = is_attribute(title) or fold(title) in BOOKKEEPING
+        known = at in given or fold(title) in BOOKKEEPING
         worded = numeric and np.isnan(as_numbers(grid.cells[:, at])).all()
-        if at != names_at and at not in found and (at in given or at not in body or known or worded):
+        if at != names_at and at not in found and (at not in body or known or worded):
             found[at] = fold(title) if fold(title) in BOOKKEEPING else title or f"column {xl_col_to_name(at)}"
     return found
 

@@ -1,5 +1,7 @@
 """The figures of the report on choices."""
 
+from typing import Any
+
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
@@ -37,7 +39,7 @@ def distribution_plot(result: Accuracy) -> Plot:
 def _histogram(axes: Axes, table: pd.DataFrame, guessing: float) -> None:
     usual = int(table["n"].mode().iloc[-1])
     steps = max(step for step in range(1, 21) if usual % step == 0)  # so that each bar spans as many possible scores
-    steps = steps if steps >= min(usual, 8) else 10
+    steps = 40 if usual > 150 else steps if steps >= min(usual, 8) else 10
     edges = (np.arange(steps + 2) - 0.5) / steps + 1e-9
     axes.stairs(np.histogram(table["accuracy"], edges)[0], edges, fill=True, color=COLOURS[5], label="Observed")
     if not np.isnan(guessing):
@@ -114,7 +116,7 @@ def confusion_plot(result: Accuracy) -> Plot | None:
     def draw(figure: Figure) -> None:
         axes = figure.subplots()
         mesh = axes.pcolormesh(shares, cmap="Blues", vmin=0, vmax=1, edgecolors="white", linewidth=0.5)
-        slant = (
+        slant: dict[str, Any] = (
             {"rotation": 45, "ha": "right", "rotation_mode": "anchor"} if max(map(len, names)) * len(names) > 30 else {}
         )
         axes.set_xticks(np.arange(len(options)) + 0.5, names, **slant)

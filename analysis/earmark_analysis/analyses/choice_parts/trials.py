@@ -88,14 +88,14 @@ def question(
     truth = answers["truth"] if own else rows["clip"].map(facts["truth"]) if "truth" in facts else ""
     rows = rows.assign(truth=truth)
     offered = [str(option) for option in options.get(name, ())]
-    typed = sorted({*rows["truth"]}, key=natural_key) + sorted({*rows["value"]}, key=natural_key)
+    typed = [text for column in ("truth", "value") for text in sorted(rows[column].unique(), key=natural_key)]
     spelling = {text: text for text in offered}
     usual = {_key(text): text for text in reversed(offered + typed)}
     spelling |= {text: usual[_key(text)] for text in typed if text not in spelling}
     rows = rows.assign(value=rows["value"].map(spelling), truth=rows["truth"].map(spelling))
 
     warnings = []
-    chosen, right = set(rows["value"]), set(rows["truth"]) - {""}
+    chosen, right = set(rows["value"].unique()), set(rows["truth"].unique()) - {""}
     if right and right.isdisjoint({*chosen, *offered}):
         warnings.append(
             f"The answers to “{name}” ({listing(sorted(chosen))}) are never among the right answers "
