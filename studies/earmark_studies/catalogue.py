@@ -34,7 +34,7 @@ class PartPlan:
     clips: list[Audio]
     examples: list[Audio]
 
-    @property
+    @cached_property
     def listening(self) -> ListeningSettings | None:
         return self.settings if isinstance(self.settings, ListeningSettings) else None
 
@@ -54,19 +54,39 @@ class PartPlan:
         pool = self.kind.items(self.settings, self.examples) if self.examples else self._all_items
         if self.listening.practice > len(pool):
             raise InputError(f"{self.listening.practice} practice trials need as many clips; there are {len(pool)}.")
-        return ordering.sample(pool, self.listening.practice, self.listening.balance_by, {}, Random(self.seed))
+        groups = ordering.strata(pool, self.listening.balance_by)
+        return ordering.sample(groups, self.listening.practice, {}, Random(self.seed))
 
     @cached_property
-    def items(self) -> list[Item]:
+    def _test_items(self) -> list[Item]:
         items = self._all_items
-        if self.kind.gives_feedback:
+        if self.kind.gives_feedback and self.practice:
             told = {clip.sha256 for item in self.practice for clip in item.audio}
             items = [item for item in items if told.isdisjoint(clip.sha256 for clip in item.audio)]
         if not items:
             raise InputError("Practice uses up all its clips. Add clips, or have fewer practice trials.")
-        if self.listening:
-            ordering.require_possible(items, self.listening)
         return items
+
+    @cached_property
+    def strata(self) -> ordering.Strata:
+        return ordering.strata(self._test_items, self.listening.balance_by if self.listening else [])
+
+    @cached_property
+    def items(self) -> list[Item]:
+        if self.listening:
+            ordering.require_possible(self._test_items, self.strata, self.listening)
+        return self._test_items
+
+    @cached_property
+    def first_clips(self) -> list[int]:
+        return [item.audio[0].id for item in self.items]
+
+    @cached_property
+    def plain(self) -> bool:
+        """Whether each item is one clip under its own name, and nothing is drawn for a single trial."""
+        return type(self.kind).vary is Kind.vary and all(
+            len(item.audio) == 1 and item.key == item.audio[0].name for item in self.items
+        )
 
     @cached_property
     def familiarisation(self) -> list[Audio]:
@@ -79,7 +99,7 @@ class PartPlan:
             raise InputError(f"It asks for {self.listening.familiarisation} familiarisation clips of {len(pool)}.")
         return Random(self.seed).sample(pool, self.listening.familiarisation)
 
-    @property
+    @cached_property
     def sampled(self) -> bool:
         """Whether each listener gets only some of the items."""
         return bool(self.listening and self.listening.trials and self.listening.trials < len(self.items))
@@ -88,7 +108,7 @@ class PartPlan:
     def _pass_size(self) -> int:
         return (self.listening.trials or len(self.items)) + self.listening.repeats if self.listening else 1
 
-    @property
+    @cached_property
     def size(self) -> int:
         """The number of trials that each listener gets, practice included."""
         return len(self.practice) + self._pass_size * len(self.kind.passes(self.settings))
@@ -111,7 +131,7 @@ class PartPlan:
 
     def seconds(self) -> float:
         """Roughly how long the part takes."""
-        listening = fmean(self.listening_seconds(item.audio) for item in self.items)
+        listening = fmean([self.listening_seconds(item.audio) for item in self.items])
         trials = self.size * (listening + self.kind.answer_seconds(self.settings))
         breaks = 10.0 * (self.blocks - 1)
         if self.listening:
@@ -125,6 +145,11 @@ class Catalogue:
     settings: StudySettings
     parts: dict[int, PartPlan]
     audio: dict[int, Audio]
+
+    @cached_property
+    def sampled(self) -> set[int]:
+        """The ids of the parts in which each listener gets only some of the items."""
+        return {part.id for part in self.parts.values() if part.sampled}
 
     @cached_property
     def loudest(self) -> Audio | None:

@@ -24,7 +24,7 @@ def delete_study(study: Study) -> None:
     hashes = set(Stimulus.objects.filter(part__study=study).values_list("sha256", flat=True))
     study.sessions.all().delete()
     Study.objects.filter(pk=study.pk).delete()
-    _delete_unused("prepared", hashes, Stimulus.objects.all())
+    delete_unused("prepared", hashes, Stimulus.objects.all())
 
 
 @transaction.atomic
@@ -39,7 +39,7 @@ def delete_clips(clip_set: ClipSet, clips: QuerySet[Clip]) -> int:
     hashes = list(clips.values_list("sha256", flat=True))
     clips.delete()
     editing.refresh_drafts(clip_set)
-    _delete_unused("originals", set(hashes), Clip.objects.all())
+    delete_unused("originals", set(hashes), Clip.objects.all())
     return len(hashes)
 
 
@@ -55,7 +55,7 @@ def delete_clip_set(clip_set: ClipSet) -> None:
     ClipSet.objects.filter(pk=clip_set.pk).delete()
 
 
-def _delete_unused(folder: str, hashes: set[str], rows: QuerySet[Any]) -> None:
+def delete_unused(folder: str, hashes: set[str], rows: QuerySet[Any]) -> None:
     """A running job may have found the same content stored and be about to use it, so then the files stay."""
     storing = [job.name for job in JOBS.values() if job.queue == "audio"]
     if not Run.objects.filter(state=Run.State.RUNNING, job__in=storing).exists():

@@ -22,4 +22,5 @@ def command(slug: str, simulated: bool, practice: bool, part: int | None) -> Non
     table = AnswerTable(study, simulated=simulated, practice=practice, part=parts.get(part or 0))
     if not table.exists() and not simulated and AnswerTable(study, simulated=True).exists():
         click.echo("No real listener has answered yet. --simulated gives the simulated listeners' answers.", err=True)
-    sys.stdout.writelines(csv_chunks(table.header, table.rows(), bom=False))
+    # Excel needs a byte-order mark to read a file as UTF-8, and the next program in a pipe would trip over one.
+    sys.stdout.writelines(csv_chunks(table.header, table.rows(), bom=sys.stdout.seekable()))

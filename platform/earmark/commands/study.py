@@ -42,6 +42,7 @@ def import_(file: Path, slug: str) -> None:
 
     database.open_database()
     from django.utils.text import slugify
+    from filelock import FileLock
 
     from earmark_studies import checks
     from earmark_studies.exchange.importing import import_study
@@ -49,7 +50,8 @@ def import_(file: Path, slug: str) -> None:
 
     notes: list[str] = []
     try:
-        with progress_bar() as progress:
+        # One at a time, since an import that fails removes the audio files that nothing uses yet.
+        with FileLock(home.home() / "import.lock"), progress_bar() as progress:
             study = import_study(
                 file,
                 Project.default(),

@@ -17,7 +17,8 @@ def validate(model: type[M], data: Any, place: str, *, also_valid: Sequence[str]
     try:
         return model.model_validate(data)
     except ValidationError as error:
-        faults = [_fault(model, detail, also_valid) for detail in error.errors()[:10]]
+        details = sorted(error.errors(), key=lambda detail: detail["type"] != "extra_forbidden")  # often the cause
+        faults = [_fault(model, detail, also_valid) for detail in details[:10]]
         raise InputError("\n".join(f"{place}{fault}" for fault in faults)) from None
 
 
@@ -26,6 +27,16 @@ def reason(detail: ErrorDetails) -> str:
         return "is needed"
     if detail["type"] in ("model_type", "dict_type"):
         return "should be keys with values, such as {name: …}"
+    if detail["type"] == "list_type":
+        return "should be a list, such as [a, b]"
+    if detail["type"] in ("int_parsing", "int_type", "int_from_float"):
+        return "should be a whole number"
+    if detail["type"] in ("float_parsing", "float_type"):
+        return "should be a number, such as 6.5"
+    if detail["type"] in ("bool_parsing", "bool_type"):
+        return "should be true or false"
+    if detail["type"] == "string_type":
+        return "should be text"
     if detail["type"] == "string_pattern_mismatch":
         return "has a character that cannot be used here"
     return detail["msg"].removeprefix("Value error, ").removeprefix("Input ")
@@ -48,6 +59,8 @@ def _fault(model: type[BaseModel], detail: ErrorDetails, also_valid: Sequence[st
             model = inner_model(model.model_fields[step].annotation) or model
     valid = sorted([*model.model_fields, *(() if outer else also_valid)])
     hint = "".join(f" Did you mean “{near}”?" for near in get_close_matches(str(key).lower(), valid, 1))
+    if detail["input"] is None and " " in str(key):
+        hint += " If it is part of a text, put quotation marks around that text."
     return f"{_path(outer)}: “{key}” is not a known key.{hint} The valid keys are: {', '.join(valid)}."
 
 

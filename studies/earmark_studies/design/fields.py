@@ -1,11 +1,12 @@
 """The building blocks of settings."""
 
+import re
 from collections import Counter
 from collections.abc import Iterable, Mapping
 from enum import Enum
-from typing import Annotated, Any, Literal, get_args
+from typing import Annotated, Any, ClassVar, Literal, get_args
 
-from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, PlainValidator
+from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, PlainValidator, model_validator
 
 Language = Literal["en", "zh"]
 LANGUAGE_NAMES = {"en": "English", "zh": "中文"}
@@ -17,6 +18,26 @@ class Settings(BaseModel):
     model_config = ConfigDict(
         extra="forbid", frozen=True, allow_inf_nan=False, str_strip_whitespace=True, coerce_numbers_to_str=True
     )
+
+    other_names: ClassVar[dict[str, str]] = {}
+    """Words that people write for a key, and the key."""
+
+    @model_validator(mode="before")
+    @classmethod
+    def _as_typed(cls, data: Any) -> Any:
+        if not isinstance(data, dict):
+            return data
+        keys: dict[str, Any] = {}
+        for key, value in data.items():
+            name = cls.other_names.get(key, key)
+            if value is not None or name not in cls.model_fields:  # a key without a value keeps its default
+                keys[key if name in data else name] = value
+        return cls.written_out(keys)
+
+    @classmethod
+    def written_out(cls, keys: dict[str, Any]) -> dict[str, Any]:
+        """Turn the short forms that these settings accept into the full ones. The values are not yet checked."""
+        return keys
 
     def stored(self) -> dict[str, Any]:
         """Defaults are stored too, so that a later change of one never changes a study."""
@@ -35,7 +56,7 @@ def _text(limit: int) -> PlainValidator:
     def one(value: object) -> str:
         if type(value) is int:
             return str(value)
-        if not isinstance(value, str) or "\0" in value:
+        if not isinstance(value, str) or re.search("[\0\ud800-\udfff]", value):
             raise ValueError("should be text, or a text for each language such as {en: …, zh: …}")
         if len(value) > limit:
             raise ValueError(f"is longer than {limit:,} characters")
@@ -55,7 +76,14 @@ Text = Annotated[str | dict[str, str], _text(1_000), Shape.LINE]
 """One text for everybody, or one for each language. Always plain text."""
 Paragraphs = Annotated[str | dict[str, str], _text(20_000), Shape.PARAGRAPHS]
 Name = Annotated[str, Field(min_length=1, max_length=100, pattern=r"^[^\x00-\x1f|]+$")]
-Names = Annotated[list[Name], BeforeValidator(lambda value: [value] if isinstance(value, str | int) else value)]
+
+
+def as_list(value: Any) -> Any:
+    """One entry may be written without the list around it."""
+    return [value] if isinstance(value, str | int | dict) else value
+
+
+Names = Annotated[list[Name], BeforeValidator(as_list)]
 
 
 def in_language(text: str | Mapping[str, str], language: str) -> str:
@@ -125,6 +153,19 @@ class Question(Settings):
 def _distinct_questions(questions: list[Question]) -> list[Question]:
     require_distinct((question.name for question in questions), "question")
     return questions
+
+
+def only_question(keys: dict[str, Any], **other_names: str) -> dict[str, Any]:
+    """For a kind that asks one question: its keys may be written under `questions`, as other kinds' are."""
+    questions = keys.get("questions")
+    if not isinstance(questions, list):
+        return keys
+    if len(questions) != 1 or not isinstance(questions[0], dict):
+        raise ValueError("This kind of test asks one question. Give it a name and a prompt, or add another part")
+    inner = {other_names.get(key, key): value for key, value in questions[0].items()}
+    if twice := [key for key in inner if key in keys]:
+        raise ValueError(f"“{twice[0]}” is given both in the question and beside it. Keep one")
+    return {key: value for key, value in keys.items() if key != "questions"} | inner
 
 
 DISTINCT_QUESTIONS = AfterValidator(_distinct_questions)

@@ -1,10 +1,10 @@
 """The settings that parts share, whatever their kind of test."""
 
-from typing import Literal, Self
+from typing import Any, Literal, Self
 
 from pydantic import Field, model_validator
 
-from earmark_studies.design.fields import Conditions, Name, Names, Paragraphs, Settings, Text, section
+from earmark_studies.design.fields import Conditions, Name, Names, Paragraphs, Settings, Text, as_list, section
 
 _WORDS = section("Introduction")
 _BEFORE = section("Before the trials")
@@ -14,6 +14,8 @@ _ORDER = section("Order and breaks")
 
 
 class PartSettings(Settings):
+    other_names = {"familiarization": "familiarisation"}
+
     title: Text = Field("", title="Title", json_schema_extra=_WORDS)
     instructions: Paragraphs = Field(
         "", title="Instructions", description="Shown before this part.", json_schema_extra=_WORDS
@@ -24,6 +26,16 @@ class PartSettings(Settings):
         description="Name a question of an earlier questionnaire. Other listeners skip this part.",
         json_schema_extra=section("Who takes it"),
     )
+
+    @classmethod
+    def written_out(cls, keys: dict[str, Any]) -> dict[str, Any]:
+        if isinstance(questions := as_list(keys.get("questions")), list):
+            keys["questions"] = [{"name": entry} if isinstance(entry, str) else entry for entry in questions]
+        if keys.get("trials") == "all":
+            keys["trials"] = None
+        if keys.get("order") in ("random", "shuffle"):
+            keys["order"] = "shuffled"
+        return keys
 
     def question_names(self) -> list[str]:
         return [question.name for question in getattr(self, "questions", [])]

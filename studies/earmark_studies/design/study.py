@@ -1,16 +1,18 @@
 """The settings of a study as a whole."""
 
-from typing import Literal
+from typing import Any, Literal
 
 from pydantic import Field
 
-from earmark_studies.design.fields import Language, Paragraphs, Settings, Text, section
+from earmark_studies.design.fields import Language, Paragraphs, Settings, Text, as_list, section
 
 _WORDS = section("What listeners read")
 _START = section("How they start")
 
 
 class StudySettings(Settings):
+    other_names = {"language": "languages"}
+
     languages: list[Language] = Field(
         ["en"],
         min_length=1,
@@ -45,6 +47,15 @@ class StudySettings(Settings):
         description="Listeners take turns at one computer: the page offers to start the next one.",
         json_schema_extra=_START,
     )
+
+    @classmethod
+    def written_out(cls, keys: dict[str, Any]) -> dict[str, Any]:
+        if isinstance(languages := as_list(keys.get("languages")), list):
+            keys["languages"] = [code for at, code in enumerate(languages[:100]) if code not in languages[:at]]
+        consent = str(keys.get("consent")).lower()
+        if consent in ("true", "yes"):
+            raise ValueError("For a consent step, write the text that listeners agree to after “consent”")
+        return keys | {"consent": ""} if consent in ("false", "no", "none") else keys
 
 
 class Recruitment(Settings):

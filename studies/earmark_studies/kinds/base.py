@@ -19,8 +19,7 @@ class InvalidAnswerError(ValueError):
     """The answer does not fit its trial. The message goes to the listener's browser, so it tells no secret."""
 
 
-@dataclass(frozen=True)
-class Audio:
+class Audio(NamedTuple):
     """A prepared clip."""
 
     id: int
@@ -32,8 +31,7 @@ class Audio:
     loudness: float | None = None
 
 
-@dataclass(frozen=True)
-class Item:
+class Item(NamedTuple):
     """What one trial presents. Items are what is sampled and ordered."""
 
     key: str
@@ -178,11 +176,12 @@ def require_option(question: str, chosen: Any, options: Sequence[Option]) -> str
 
 def require_number(question: str, value: Any, low: float, high: float, step: float | None = None) -> float:
     """The value, if it is a number from `low` to `high` that lies on a step."""
-    if isinstance(value, bool) or not isinstance(value, int | float) or not low <= value <= high:
+    slack = 1e-6 * (step or 0)  # three steps of 0.1 add up to a little over 0.3
+    if isinstance(value, bool) or not isinstance(value, int | float) or not low - slack <= value <= high + slack:
         raise InvalidAnswerError(f"“{question}” takes a number from {low:g} to {high:g}.")
     if step is None:
         return float(value)
     steps = round((value - low) / step)
-    if abs(low + steps * step - value) > 1e-6 * step:
+    if abs(low + steps * step - value) > slack:
         raise InvalidAnswerError(f"“{question}” goes from {low:g} in steps of {step:g}.")
     return round(low + steps * step, 10) + 0.0

@@ -1,9 +1,10 @@
 """The listener's API. A session's token is its only credential; no cookie is set or read."""
 
+import logging
 from typing import TypeVar
 
 from django.core.exceptions import RequestDataTooBig
-from django.shortcuts import get_object_or_404
+from django.db import DatabaseError
 from drf_spectacular.types import OpenApiTypes
 from drf_spectacular.utils import OpenApiParameter, extend_schema
 from pydantic import BaseModel, Field, ValidationError
@@ -18,6 +19,7 @@ from earmark_studies.listening.state import session_state
 from earmark_studies.models import Listener, Session, Study
 
 M = TypeVar("M", bound=BaseModel)
+log = logging.getLogger(__name__)
 
 REFUSALS = {
     "draft": "This study has not opened yet.",
@@ -32,7 +34,7 @@ _BEARER = OpenApiParameter("Authorization", str, "header", required=True, descri
 
 class Start(BaseModel):
     language: str = Field("", max_length=8)
-    consent: bool = Field(False, description="Must be true where the study has a consent text.")
+    consent: bool = Field(False, strict=True, description="Must be true where the study has a consent text.")
     invitation: str = Field("", pattern=r"^\w{0,64}$")
     preview: str = Field("", max_length=200, description="Given by the admin's preview page.")
 
@@ -48,6 +50,9 @@ class ListenerView(APIView):
     permission_classes = ()
 
     def handle_exception(self, exc: Exception) -> Response:
+        if isinstance(exc, DatabaseError):
+            log.error("A listener's request could not be stored: %s", exc)
+            exc = RefusedError(503, "unavailable", "The server could not store that. Send it again in a moment.")
         return exc.response if isinstance(exc, RefusedError) else super().handle_exception(exc)
 
     def body(self, model: type[M]) -> M:
@@ -79,7 +84,9 @@ class ListenerView(APIView):
 class Sessions(ListenerView):
     @extend_schema(summary="Start a session", request=Start, responses={201: OpenApiTypes.OBJECT})
     def post(self, request: Request, key: str) -> Response:
-        study = get_object_or_404(Study, key=key)
+        study = Study.objects.only("revision").filter(key=key).first()
+        if study is None:
+            raise RefusedError(404, "no_study", "There is no study with this key.")
         start = self.body(Start)
         try:
             if start.preview:

@@ -5,57 +5,70 @@ the listener seems to have gone. They can still come back, and every answer of t
 """
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from datetime import timedelta
 
-from django.db.models import F, QuerySet
+from django.db import connection
+from django.db.models import Q, QuerySet
 from django.utils import timezone
 
 from earmark_studies.catalogue import Catalogue, PartPlan
 from earmark_studies.listening import trials
 from earmark_studies.listening.trials import Trial
-from earmark_studies.models import Session, Tally
+from earmark_studies.models import Answer, Session, Tally, TrialPage
 from earmark_studies.models.sessions import FINISHED
 from earmark_studies.ordering import Load
 
 PATIENCE = timedelta(minutes=30)
+_AT_ONCE = 500
+
+# Plain SQL, since listeners wait for these and the ORM takes longer to build them than the database to run them.
+_TALLIES = Tally._meta.db_table
+_LOADS = f"""SELECT item, CAST(answered + held AS bigint) * {2**31} + answered FROM {_TALLIES}
+    WHERE part_id = %s AND listener = %s AND answered + held > 0"""
+_COUNT = f"""UPDATE {_TALLIES} SET answered = answered + %s, held = held + %s
+    WHERE part_id = %s AND listener = %s AND item = %s"""
 
 
 def loads(part: PartPlan, listener: str) -> dict[str, Load]:
+    """By answers and holds together, then by answers alone. Makes the part's tallies if there are none."""
     if not part.sampled:
         return {}
-    rows = Tally.objects.filter(part=part.id, listener=listener).values_list("item", "answered", "held")
-    found: dict[str, Load] = {item: (answered + held, answered) for item, answered, held in rows}
-    if not found:
+    with connection.cursor() as cursor:
+        cursor.execute(_LOADS, [part.id, listener])
+        found = dict(cursor.fetchall())
+    if not found and not Tally.objects.filter(part=part.id, listener=listener).exists():
         Tally.objects.bulk_create(Tally(part_id=part.id, listener=listener, item=item.key) for item in part.items)
     return found
 
 
 def count(catalogue: Catalogue, listener: str, counted: Iterable[Trial], *, answered: int = 0, held: int = 0) -> None:
     """Add `answered` and `held` to the tallies, once for each trial."""
-    sampled = {part.id for part in catalogue.parts.values() if part.sampled}
-    times = Counter(
-        (trial.part, trial.item) for trial in counted if trial.part in sampled and trial.role == trials.TEST
-    )
-    batches = defaultdict(list)
-    for (part_id, item), repeats in times.items():
-        batches[part_id, repeats].append(item)
-    for (part_id, repeats), items in batches.items():
-        Tally.objects.filter(part=part_id, listener=listener, item__in=items).update(
-            answered=F("answered") + answered * repeats, held=F("held") + held * repeats
-        )
+    times = Counter((t.part, t.item) for t in counted if t.part in catalogue.sampled and t.role == trials.TEST)
+    if times:
+        with connection.cursor() as cursor:
+            cursor.executemany(
+                _COUNT, [(answered * n, held * n, part, listener, item) for (part, item), n in times.items()]
+            )
 
 
-def release(catalogue: Catalogue, session: Session, *, with_answers: bool = False) -> None:
-    """Give up what the session holds, and with `with_answers`, what it has answered too."""
-    if any(part.sampled for part in catalogue.parts.values()):
-        done = set(session.answers.values_list("position", flat=True))
-        mine = list(trials.saved(session))
-        if session.holding:
-            count(catalogue, session.listener, (trial for at, trial in mine if at not in done), held=-1)
-        if with_answers:
-            count(catalogue, session.listener, (trial for at, trial in mine if at in done), answered=-1)
-    Session.objects.filter(pk=session.pk).update(holding=False)
+def release(catalogue: Catalogue, sessions: Sequence[Session], *, with_answers: bool = False) -> None:
+    """Give up what sessions of one sort of listener hold, and with `with_answers`, what they have answered too."""
+    for start in range(0, len(sessions), _AT_ONCE):
+        batch = {session.pk: session for session in sessions[start : start + _AT_ONCE]}
+        if catalogue.sampled:
+            listener = sessions[0].listener
+            done = set(Answer.objects.filter(session__in=batch).values_list("session", "position"))
+            found = defaultdict(list)
+            for pk, number, page in TrialPage.objects.filter(session__in=batch).values_list(
+                "session", "number", "trials"
+            ):
+                for at, trial in enumerate(trials.expand(catalogue, page), number * trials.PAGE_SIZE):
+                    if trial.part in catalogue.sampled and ((pk, at) in done or batch[pk].holding):
+                        found[(pk, at) in done].append(trial)
+            count(catalogue, listener, found[False], held=-1)
+            count(catalogue, listener, found[True] if with_answers else [], answered=-1)
+        Session.objects.filter(pk__in=batch).update(holding=False)
 
 
 def release_lapsed(catalogue: Catalogue, sessions: QuerySet[Session]) -> None:
@@ -63,12 +76,11 @@ def release_lapsed(catalogue: Catalogue, sessions: QuerySet[Session]) -> None:
     silent_since = timezone.now() - PATIENCE
     if last := sessions.filter(FINISHED).order_by("-number").values_list("started_at", flat=True).first():
         silent_since = max(silent_since, last)
-    holding = sessions.filter(holding=True)
-    for session in (holding.filter(last_seen__lt=silent_since) | holding.filter(FINISHED)).select_for_update():
-        release(catalogue, session)
+    lapsed = sessions.filter(Q(last_seen__lt=silent_since) | FINISHED, holding=True)
+    release(catalogue, list(lapsed.select_for_update(no_key=True)))
 
 
 def free_slot(sessions: QuerySet[Session]) -> int:
     """The first row of the Latin square that nobody has finished or is working on."""
-    taken = set((sessions.filter(holding=True) | sessions.filter(FINISHED)).values_list("slot", flat=True))
+    taken = set(sessions.filter(Q(holding=True) | FINISHED).order_by().values_list("slot", flat=True))
     return next(slot for slot in range(len(taken) + 1) if slot not in taken)

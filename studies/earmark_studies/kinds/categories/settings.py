@@ -20,6 +20,8 @@ class CategoryQuestion(Question):
 
 
 class CategoriesSettings(ListeningSettings):
+    other_names = ListeningSettings.other_names | {"terms": "questions"}
+
     questions: Annotated[list[CategoryQuestion], DISTINCT_QUESTIONS] = Field(min_length=1, max_length=50, title="Term")
     layout: Literal["all_terms_per_clip", "one_term_per_block"] = Field(
         "all_terms_per_clip",

@@ -5,6 +5,7 @@ from typing import Any
 
 from earmark_analysis.audio.recipe import Recipe
 from earmark_studies.design.definition import Definition, PartDefinition, Preset, require_attribute, values_of
+from earmark_studies.design.errors import validate
 from earmark_studies.design.study import StudySettings
 from earmark_studies.kinds.choice.settings import ChoiceSettings
 from earmark_studies.kinds.questionnaire.settings import QuestionnaireSettings
@@ -50,7 +51,7 @@ def _part(name: str, truth: str, values: Counter[str], each: int, **more: Any) -
         "trials": min(each, *values.values()) * len(values),
         "balance_by": [truth],
     }
-    return PartDefinition("choice", ChoiceSettings.model_validate(settings | more))
+    return PartDefinition("choice", validate(ChoiceSettings, settings | more, f"The clips' “{truth}”"))
 
 
 def _study(parts: list[PartDefinition]) -> Definition:

@@ -9,7 +9,7 @@ from pydantic import Field
 from earmark_analysis.errors import InputError
 from earmark_analysis.tables.names import match_names
 from earmark_studies.design.definition import Definition, PartDefinition, Preset
-from earmark_studies.design.fields import Name, Text
+from earmark_studies.design.fields import Name, Text, only_question
 from earmark_studies.design.part import ListeningSettings
 from earmark_studies.design.study import StudySettings
 from earmark_studies.kinds.base import (
@@ -50,6 +50,10 @@ class MatchingSettings(ListeningSettings):
         title="Range, in dB",
         description="How far the slider goes each way. Its middle is moved at random, so it is no guide.",
     )
+
+    @classmethod
+    def written_out(cls, keys: dict[str, Any]) -> dict[str, Any]:
+        return only_question(super().written_out(keys))
 
     def question_names(self) -> list[str]:
         return [self.name]

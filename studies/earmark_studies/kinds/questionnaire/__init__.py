@@ -30,7 +30,8 @@ class Questionnaire(Kind[QuestionnaireSettings]):
         return settings.model_dump(include={"questions"}) | {"longest_text": LONGEST_TEXT}
 
     def check(self, settings: QuestionnaireSettings, trial: Shown, answers: Mapping[str, Any]) -> list[Value]:
-        given = {name: value for name, value in answers.items() if value not in (None, "", [])}
+        names = settings.question_names()
+        given = {name: value for name, value in answers.items() if value not in (None, "", []) or name not in names}
         require_questions(given, [q.name for q in settings.questions if q.required or q.name in given])
         return [Value(q.name, _value(q, given[q.name]) if q.name in given else "", None) for q in settings.questions]
 

@@ -1,12 +1,27 @@
-from typing import Annotated, Literal, Self
+from typing import Annotated, Any, Literal, Self
 
 from pydantic import Field, model_validator
 
-from earmark_studies.design.fields import DISTINCT_QUESTIONS, Conditions, Name, Options, Question, section
+from earmark_studies.design.fields import (
+    DISTINCT_QUESTIONS,
+    LANGUAGE_NAMES,
+    Conditions,
+    Name,
+    Options,
+    Question,
+    require_distinct,
+    section,
+)
 from earmark_studies.design.part import ListeningSettings
 
 MOST_BUTTONS = 21
 _CLASSES = section("Two classes from the ratings")
+
+
+def _is_wording(label: Any) -> bool:
+    if isinstance(label, dict):
+        return set(label) <= set(LANGUAGE_NAMES)
+    return isinstance(label, str) and any(letter.isalpha() for letter in label)
 
 
 class RatingQuestion(Question):
@@ -22,6 +37,24 @@ class RatingQuestion(Question):
         title="Its own clip: the one whose attribute",
         description="Only where a trial holds several clips (see “One trial for each”).",
     )
+
+    @classmethod
+    def written_out(cls, keys: dict[str, Any]) -> dict[str, Any]:
+        """Labels may be a list of words: one for each point from the lowest up, or one for each end."""
+        labels = keys.get("labels")
+        if not isinstance(labels, list) or not labels or not all(map(_is_wording, labels)):
+            return keys
+        try:
+            low, high, step = float(keys["min"]), float(keys["max"]), float(keys.get("step", 1))
+        except (KeyError, TypeError, ValueError):
+            return keys
+        if len(labels) == 2:
+            step = high - low
+        elif not abs(low + step * (len(labels) - 1) - high) < 1e-6:
+            raise ValueError(
+                "A list of labels needs one for each point, or one for each end. Otherwise write {1: Bad, 3: Fair}"
+            )
+        return keys | {"labels": {f"{low + step * at:.12g}": label for at, label in enumerate(labels)}}
 
     @property
     def steps(self) -> int:
@@ -40,6 +73,7 @@ class RatingQuestion(Question):
                 steps = -1
             if not 0 <= steps <= self.steps + 1e-6 or abs(steps - round(steps)) > 1e-6:
                 raise ValueError(f"The labelled point “{label.value}” is not a point of the scale")
+        require_distinct((f"{float(label.value):.12g}" for label in self.labels), "labelled point")
         return self
 
 

@@ -6,7 +6,7 @@ from typing import Any
 from pydantic import Field
 
 from earmark_studies.design.definition import Definition, PartDefinition, Preset
-from earmark_studies.design.fields import Name, Options, Text, in_every_language
+from earmark_studies.design.fields import Name, Options, Text, in_every_language, only_question
 from earmark_studies.design.part import ListeningSettings
 from earmark_studies.design.study import StudySettings
 from earmark_studies.kinds import timbre
@@ -31,9 +31,15 @@ There are no right or wrong answers. Please use good headphones in a quiet room.
 
 
 class TermsSettings(ListeningSettings):
+    other_names = ListeningSettings.other_names | {"options": "terms"}
+
     name: Name = Field("terms", title="Name", description="The question's name in the answer table.")
     prompt: Text = Field({"en": "Which terms suit this sound?", "zh": "哪些词语适合描述这个声音？"}, title="Question")
     terms: Options = Field(timbre.TERMS, validate_default=True, min_length=2, title="Terms")
+
+    @classmethod
+    def written_out(cls, keys: dict[str, Any]) -> dict[str, Any]:
+        return only_question(super().written_out(keys), options="terms", choices="terms")
 
     def question_names(self) -> list[str]:
         return [self.name]
