@@ -6,17 +6,16 @@ export default [
   js.configs.recommended,
   {
     languageOptions: { ecmaVersion: 2022, sourceType: "module", globals: globals.browser },
+    rules: { eqeqeq: "error", "no-var": "error", "prefer-const": "error", "no-eval": "error", "no-implied-eval": "error" },
+  },
+  {
+    files: ["**/static/listen/**"],
     rules: {
-      eqeqeq: "error",
-      "no-var": "error",
-      "prefer-const": "error",
-      "no-eval": "error",
-      "no-implied-eval": "error",
       "no-restricted-properties": [
         "error",
         ...["innerHTML", "outerHTML", "insertAdjacentHTML"].map((property) => ({
           property,
-          message: "Users' text must stay text: build elements instead.",
+          message: "A study's texts must stay text: build elements instead.",
         })),
       ],
     },

@@ -16,6 +16,7 @@ from tests.listener.recording import Recording
 PATIENCE_MS = 60_000
 expect.set_options(timeout=PATIENCE_MS)
 
+HURRY = Path(__file__).with_name("hurry.js").read_text()
 _PASSING = re.compile("^(Loading|Saving|正在加载|正在保存)")
 _THANKS = ("Thank you", "感谢您的参与")
 

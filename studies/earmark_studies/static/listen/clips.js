@@ -1,7 +1,7 @@
 // Audio is fetched well ahead, so that a listener can go on without the network, and decoded only just ahead,
 // because decoded audio is several times larger.
 
-import { Refused, persist, report, request } from "./api.js";
+import { persist, report, request } from "./api.js";
 import { audioContext } from "./player.js";
 
 const MOST_FILES = 100;
@@ -73,7 +73,7 @@ async function decode(url) {
   await new Promise((resolve) => setTimeout(resolve)); // opening the audio device takes a while: the request goes first
   const context = audioContext();
   const blob = await file.blob;
-  if (!blob) throw new Refused(0, { detail: "The clip is no longer needed." });
+  if (!blob) return buffers.has(url) ? decode(url) : null; // dropped for another format, or no longer needed
   try {
     return await context.decodeAudioData(await blob.arrayBuffer());
   } catch (error) {

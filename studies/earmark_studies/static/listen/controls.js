@@ -37,7 +37,9 @@ export function scale(question, prompt, labels) {
   );
   const row = el(onlyEnds ? "div.scale" : "div.scale.worded", null, tiles.map(({ node }) => node));
   row.style.setProperty("--points", values.length);
-  row.style.setProperty("--narrow", values.length > 9 ? Math.ceil(values.length / Math.ceil(values.length / 7)) : values.length);
+  // A phone has room for eleven short numbers in a row.
+  const room = values.some((value) => String(value).length > 2) ? 6 : 11;
+  row.style.setProperty("--narrow", Math.ceil(values.length / Math.ceil(values.length / room)));
   const end = (index) => words.at(index) && `${values.at(index)} = ${words.at(index)}`;
   return {
     name: question.name,

@@ -4,7 +4,7 @@ import { expect } from "./clips.js";
 import { inLab, update } from "./frame.js";
 import * as outbox from "./outbox.js";
 import * as screens from "./screens.js";
-import { end, noted, partOf, refresh, remaining, resume, session, start } from "./session.js";
+import { heedRefusals, noted, partOf, refresh, remaining, resume, session, start } from "./session.js";
 import { changed, onChange, study } from "./study.js";
 import { showTrial } from "./trial.js";
 import { WORDS, browserLanguage, language, say, setLanguage } from "./words.js";
@@ -22,6 +22,7 @@ const text = (name, title, words) => step(name, () => screens.showText(name, tit
 
 function hold(keep) {
   held = keep;
+  shown = null;
   changed();
 }
 
@@ -42,7 +43,7 @@ function stepsBefore(trial) {
     const { parts } = session.state;
     const title = part.title || say(WORDS.part, { n: parts.indexOf(part) + 1, total: parts.length });
     const [name, urls] = [`examples/${part.id}`, part.familiarisation];
-    const toHear = urls.slice(screens.exampleInHand(name, urls)).map((url) => [url]);
+    const toHear = screens.examplesAhead(name, urls).map((url) => [url]);
     return [
       (part.title || part.instructions) && text(`part/${part.id}`, title, part.instructions),
       urls.length && step(name, () => screens.showExamples(name, urls), toHear),
@@ -91,9 +92,7 @@ function stepsDue() {
 }
 
 function advance() {
-  for (const { token, error } of outbox.refused.values()) {
-    if (token === session.token && !session.refusal && ["unknown", "withdrawn"].includes(error.code)) end(error);
-  }
+  heedRefusals();
   if (session.refusal || !session.state) held = false;
   if (!held) {
     const steps = stepsDue();

@@ -68,19 +68,22 @@ export function showVolume(name) {
   showListening(name, WORDS.volume, WORDS.volumeHelp, clip, () => clip.heard);
 }
 
-/** Which of a part's familiarisation clips is in hand. It goes round, for a listener who wants them again. */
-export function exampleInHand(name, urls) {
-  return (noted(`${name}/heard`) ?? 0) % urls.length;
+const examplesHeard = (name) => noted(`${name}/heard`) ?? 0;
+
+/** A part's familiarisation clips from the one in hand. They go round, for a listener who wants them again. */
+export function examplesAhead(name, urls) {
+  const index = examplesHeard(name) % urls.length;
+  return examplesHeard(name) && !index ? urls.slice(0, 1) : urls.slice(index);
 }
 
 export function showExamples(name, urls) {
-  const heard = () => noted(`${name}/heard`) ?? 0;
+  const heard = () => examplesHeard(name);
   let left = false;
-  const clip = new Transport(urls[exampleInHand(name, urls)], {
+  const clip = new Transport(examplesAhead(name, urls)[0], {
     status: () => say(WORDS.examplesHeard, { n: Math.min(heard(), urls.length), total: urls.length }),
     async onEnd() {
       note(`${name}/heard`, heard() + 1);
-      const index = exampleInHand(name, urls);
+      const index = heard() % urls.length;
       clip.count = heard() >= urls.length ? 1 : 0;
       clip.onChange();
       if ((await clip.open(urls[index])) && index > 0 && !left) clip.start(BETWEEN_EXAMPLES);

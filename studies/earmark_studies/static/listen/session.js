@@ -1,6 +1,6 @@
 // One listener's pass: what the server last said of it, and what this browser has noted since.
 
-import { Refused, call, persist } from "./api.js";
+import { Refused, backOff, call, persist } from "./api.js";
 import * as outbox from "./outbox.js";
 import * as store from "./store.js";
 import { changed, study } from "./study.js";
@@ -17,7 +17,9 @@ export const session = {
   opening: false,
 };
 
+const heeded = new WeakSet();
 let asking = null;
+let refreshesInVain = 0;
 
 /** Notes that outlast a reload: which screens were passed, when a break ends. */
 export function noted(name) {
@@ -59,8 +61,14 @@ export function refresh() {
   for (const trial of before?.trials ?? []) trial.answered = isAnswered(trial);
   outbox.delivered.clear();
   ask(
-    () => call("GET", study.session_url, { token }),
-    (state) => Object.assign(session, { state }),
+    async () => {
+      if (refreshesInVain) await backOff(refreshesInVain);
+      return call("GET", study.session_url, { token });
+    },
+    (state) => {
+      refreshesInVain = state.answered === before?.answered ? refreshesInVain + 1 : 0;
+      session.state = state;
+    },
   );
 }
 
@@ -76,12 +84,22 @@ function ask(request, accept, { quietly = false } = {}) {
   mine.then(settle(accept), settle(end));
 }
 
-export function end(refusal) {
+function end(refusal) {
   session.refusal = refusal;
   if (refusal.code === "withdrawn") outbox.forget(session.token);
 }
 
-export function isAnswered(trial) {
+/** Acts on what refused answers say about this session. */
+export function heedRefusals() {
+  for (const { token, error } of outbox.refused.values()) {
+    if (token !== session.token || heeded.has(error)) continue;
+    heeded.add(error);
+    if (error.code === "unknown" || error.code === "withdrawn") end(error);
+    if (error.code === "conflict") refresh(); // the listener has been answering on another device
+  }
+}
+
+function isAnswered(trial) {
   return trial.answered || outbox.delivered.has(trial.id) || outbox.holds(session.token, trial.id);
 }
 

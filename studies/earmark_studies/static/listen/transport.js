@@ -33,6 +33,10 @@ export class Transport {
     return this.count >= this.plays;
   }
 
+  get playing() {
+    return Boolean(this.#playback);
+  }
+
   /** Takes up a clip. Resolves to whether it can be played. */
   async open(url, clip = load(url)) {
     this.#url = url;
@@ -97,7 +101,7 @@ export class Transport {
   }
 
   draw() {
-    const playing = Boolean(this.#playback);
+    const { playing } = this;
     const again = this.heard && this.replay && !this.name;
     const label = this.#failed ? WORDS.tryAgain : playing && this.replay ? WORDS.stop : again ? WORDS.playAgain : WORDS.play;
     setText(this.button, say(label) + this.name);

@@ -17,11 +17,13 @@ const TYPING_MS = 1000;
 /** `hold(true)` keeps the screen up although its trial is answered, until `hold(false)`. */
 export function showTrial(kind, part, trial, hold) {
   // Where clips may not be replayed, a reload must not give another hearing.
-  const before = noted("hearing")?.trial === trial.id && !outbox.refused.size ? noted("hearing") : { plays: [], ms: 0 };
+  const before = noted("hearing")?.trial === trial.id ? noted("hearing") : { plays: [], ms: 0 };
   const shownAt = performance.now() - before.ms;
   const elapsed = () => Math.round(performance.now() - shownAt);
-  const rules = { plays: part.plays ?? 1, gap: part.gap, replay: part.replay, onChange: listened };
-  const clips = trial.audio.map((url, index) => new Transport(url, { ...rules, count: before.plays[index] }));
+  const rules = { plays: part.plays ?? 1, gap: part.gap, replay: part.replay };
+  const clips = trial.audio.map(
+    (url, index) => new Transport(url, { ...rules, count: before.plays[index], onChange: () => listened(clips[index]) }),
+  );
   const built = kind.build({ part, trial, clips });
   const { fields } = built;
   const next = button(WORDS.next, submit);
@@ -29,14 +31,20 @@ export function showTrial(kind, part, trial, hold) {
   const verdict = el("div", { role: "status" });
   const needs = (field) => field.needs?.map((index) => clips[index]) ?? clips;
   const missing = () => fields.filter((field) => field.value() === undefined);
+  const counts = () => clips.map((clip) => clip.count);
   let current = fields[0];
+  let latest = null;
   let typed = { text: "", at: -Infinity };
   let submitted = false;
   let left = false;
 
-  function listened() {
+  function listened(clip) {
     if (left) return;
-    if (!part.replay) note("hearing", { trial: trial.id, plays: clips.map((clip) => clip.count), ms: elapsed() });
+    if (!part.replay) note("hearing", { trial: trial.id, plays: counts(), ms: elapsed() });
+    if (clip.playing) {
+      latest = clip;
+      if (!needs(current).includes(clip)) current = fields.find((field) => needs(field).includes(clip)) ?? current;
+    }
     update();
   }
 
@@ -58,7 +66,7 @@ export function showTrial(kind, part, trial, hold) {
     if (submitted) return hold(false);
     submitted = true;
     const answers = Object.fromEntries(fields.map((field) => [field.name, field.value()]));
-    const heard = clips.length && { plays: clips.map((clip) => clip.count), sample_rate: audioContext().sampleRate };
+    const heard = clips.length && { plays: counts(), sample_rate: audioContext().sampleRate };
     outbox.add(session.token, trial.id, { answers, response_ms: elapsed(), ...heard });
     const feedback = built.feedback?.(answers);
     if (feedback?.length) {
@@ -87,10 +95,11 @@ export function showTrial(kind, part, trial, hold) {
     update();
   }
 
+  /** Stops what is playing, or plays the current question's clip. Where it has several, they take turns. */
   function onSpace() {
     const own = needs(current).length ? needs(current) : clips;
-    const playing = clips.find((clip) => clip.node.classList.contains("playing"));
-    (playing ?? own.find((clip) => !clip.heard) ?? own[0]).press();
+    const inTurn = own[(own.indexOf(latest) + 1) % own.length];
+    (clips.find((clip) => clip.playing) ?? own.find((clip) => !clip.heard) ?? inTurn).press();
   }
 
   for (const field of fields) {

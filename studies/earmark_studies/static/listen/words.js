@@ -103,10 +103,7 @@ export const WORDS = {
   dismiss: both("Dismiss", "知道了"),
 
   withdraw: both("Withdraw from this study", "退出本实验"),
-  withdrawHelp: both(
-    "All your answers will be deleted. This cannot be undone.\n\nTo pause instead, close this page and come back later.",
-    "您的全部答案将被删除，且无法恢复。\n\n如果只想暂停，可以关闭本页面，稍后再回来。",
-  ),
+  withdrawHelp: both("All your answers will be deleted. This cannot be undone.", "您的全部答案将被删除，且无法恢复。"),
   withdrawYes: both("Withdraw and delete my answers", "退出并删除我的答案"),
   failed: both("The server did not confirm this. Please try again.", "服务器未确认此操作，请重试。"),
   cancel: both("Cancel", "取消"),

@@ -13,10 +13,10 @@ const HINT = both("Mark the terms that suit, or “None of these”.", "请勾�
 function names({ value, label }) {
   const first = say(label) || value;
   const others = typeof label === "string" ? [] : Object.entries(label).filter(([, name]) => name !== first);
-  return [
+  return el("span.names", null, [
     el("span.word", { dir: "auto" }, first),
     others.map(([code, name]) => [" ", el("span.other", { lang: TAGS[code] }, name)]),
-  ];
+  ]);
 }
 
 const plain = (text) => text.normalize("NFKD").replace(/\p{M}/gu, "").toLowerCase().trim();
@@ -36,14 +36,12 @@ export function build({ part, clips }) {
     setText(noMatch, tiles.every(({ node }) => node.hidden) ? say(NO_MATCH) : "");
   }
 
-  // "input" comes before "change", so the trial sees only a consistent state.
   list.addEventListener("input", () => (none.input.checked = false));
   none.input.addEventListener("input", () => marked().forEach(({ input }) => (input.checked = false)));
 
   const long = tiles.length >= FILTER_FROM;
   const search = el("label.entry", null, say(FILTER), el("input", { type: "search", autocomplete: "off", oninput: filter }));
-  const node = group(say(part.prompt), long && [search, noMatch], el("div.options", null, none.node), list, long && summary);
-  if (!long) node.append(none.node.parentNode); // under a short list; a long one would bury it
+  const node = group(say(part.prompt), long && [search, noMatch], list, none.node, long && summary);
 
   function value() {
     const values = marked().map(({ term }) => term.value);
