@@ -22,11 +22,11 @@ def free_port():
         return probe.getsockname()[1]
 
 
-def wait_for(condition, seconds=60, what="the condition"):
+def wait_for(condition, seconds=60, what="the condition", pause=0.05):
     deadline = time.monotonic() + seconds
     while not (result := condition()):
         assert time.monotonic() < deadline, f"Waited {seconds} s for {what}"
-        time.sleep(0.05)
+        time.sleep(pause)
     return result
 
 

@@ -5,9 +5,10 @@ from typing import Any, Literal
 from django.db.models import QuerySet
 from pydantic import Field
 
+from earmark_analysis.descriptors.choices import Choices
 from earmark_results.models import ImportedTable
 from earmark_studies.design.fields import Settings
-from earmark_studies.models import Part, Run
+from earmark_studies.models import ClipSet, Part, Run
 from earmark_studies.runs import queue
 
 Source = Part | ImportedTable
@@ -78,6 +79,18 @@ def ask_for_model(part: Part, options: TrainingOptions, *, simulated: bool = Fal
     settings = {"part": part.pk, "simulated": simulated, "decisions": part.decisions, "options": options.stored()}
     settings["exclude_distant"] = last_options(part).get("exclude_distant")
     return queue.enqueue("train", f"Train a model of “{options.question}” from {part.study}", part.study, settings)
+
+
+def ask_for_descriptors(
+    source: ClipSet | Part, choices: Choices, attribute: str | None, report: Run | None = None
+) -> Run:
+    """Of a set's clips as uploaded, or of a part's as heard, with the ratings and the space in its `report`."""
+    choices.descriptors()  # refuses settings that do not fit together
+    settings: dict[str, Any] = {"options": choices.model_dump(), "attribute": attribute}
+    if isinstance(source, ClipSet):
+        return queue.enqueue("describe", f"Describe the audio of {source}", source, settings)
+    settings |= {"part": source.pk, "report": report and report.pk}
+    return queue.enqueue("describe", f"Describe the audio of {title_of(source)}", source.study, settings)
 
 
 def title_of(part: Part) -> str:

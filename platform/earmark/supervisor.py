@@ -18,7 +18,7 @@ from earmark_analysis.errors import InputError
 
 GRACE_SECONDS = 3
 # Listeners come first, then whoever waits for audio or a report.
-NICENESS = {"web": 0, "audio": 5, "reports": 5, "training": 15}
+NICENESS = {"web": 0, "audio": 2, "reports": 2, "training": 5}
 
 
 def require_free(host: str, port: int) -> None:

@@ -21,5 +21,6 @@ urlpatterns = [
     path("", RedirectView.as_view(pattern_name="admin:index")),
     path("healthz", health),
     path("api/v1/schema/", SpectacularAPIView.as_view()),
+    path("api/v1/", include("earmark_results.api")),
     path("admin/", admin.site.urls),
 ]

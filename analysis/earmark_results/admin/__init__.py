@@ -1,5 +1,5 @@
 """The researcher's pages for reports, imported tables and models. Each module registers its own."""
 
-from earmark_results.admin import follow_ups, models, studies, tables
+from earmark_results.admin import descriptors, follow_ups, models, studies, tables
 
-__all__ = ["follow_ups", "models", "studies", "tables"]
+__all__ = ["descriptors", "follow_ups", "models", "studies", "tables"]

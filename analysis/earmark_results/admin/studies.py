@@ -53,8 +53,11 @@ def results(request: HttpRequest, study: Study) -> tuple[str, dict[str, Any]]:
                 cuts = [row["proposed_cut"] for row in proposed if row["question"] == scales[0]]
                 shown["training"] = _training_defaults(part, scales[0]) | {"proposed": cuts[0] if cuts else None}
             trainings = asking.runs_of(part, "train").filter(settings__simulated=pilot).select_related("model")
+            shown["described"] = asking.runs_of(part, "describe").defer("settings", "files").first()
             parts.append(shown | {"part": part, "trainings": trainings.defer(*Run.BULKY, "model__card")[:3]})
-    return "research/results.html", {"pilot": pilot, "heard": heard, "parts": parts}
+    earlier = study.runs.filter(job__in=["report", "train"], state=Run.State.DONE, settings__simulated=True)
+    pilots = [] if pilot else earlier.defer(*Run.BULKY)[:4]
+    return "research/results.html", {"pilot": pilot, "heard": heard, "parts": parts, "pilots": pilots}
 
 
 StudyAdmin.panels.append(results)

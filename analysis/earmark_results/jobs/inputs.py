@@ -1,6 +1,7 @@
 """The tables that a run analyses, from a study's part or from an imported table."""
 
 import zipfile
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -17,7 +18,7 @@ from earmark_studies import storage
 from earmark_studies.answer_table import AnswerTable
 from earmark_studies.clips.sounds import sound_of
 from earmark_studies.kinds import get_kind
-from earmark_studies.models import Part, Run, Stimulus
+from earmark_studies.models import Clip, Part, Run, Stimulus
 
 
 @dataclass(frozen=True)
@@ -48,22 +49,23 @@ def _of_part(run: Run) -> Inputs:
     if not part or not table or not table.exists():
         raise InputError("There are no answers to this part yet.")
     kind = get_kind(part.kind)
-    stimuli = {
-        row.name: row for row in part.stimuli.filter(example=False).select_related("clip").defer("clip__waveform")
-    }
-    # Attributes that were added since count too, but none that listeners were tested under can change.
-    clips = pd.DataFrame([row.clip.attributes | row.attributes | {"clip": name} for name, row in stimuli.items()])
+    stimuli = stimuli_of(part.pk)
     options = kind.analysis_options(part.design) | {"groups": list(table.groups.values())}
     options["audio"] = lambda name: sound_of(stimuli[name])
     answers = pd.DataFrame(table.rows(), columns=table.header)
-    return Inputs(
-        title_of(part),
-        str(kind.analysis),
-        answers,
-        clips[["clip", *clips.columns.drop("clip")]].fillna(""),
-        options,
-        stimuli,
-    )
+    return Inputs(title_of(part), str(kind.analysis), answers, clips_frame(stimuli.values()), options, stimuli)
+
+
+def stimuli_of(part: int) -> dict[str, Stimulus]:
+    """By name. Attributes that were added since count too, but none that listeners were tested under can change."""
+    rows = Stimulus.objects.filter(part=part, example=False).select_related("clip").defer("clip__waveform")
+    for row in rows:
+        row.attributes = row.clip.attributes | row.attributes
+    return {row.name: row for row in rows}
+
+
+def clips_frame(clips: Iterable[Clip | Stimulus]) -> pd.DataFrame:
+    return pd.DataFrame([{"clip": clip.name, **clip.attributes} for clip in clips]).fillna("")
 
 
 def _of_table(run: Run) -> Inputs:

@@ -18,8 +18,10 @@ def work(run: Run, folder: Path, progress: Progress) -> Outcome:
     assert reading is not None
     find_analysis(reading.kind)
     first = reading.answers.iloc[:ROWS_SHOWN, :COLUMNS_SHOWN]
-    rows = [
-        [f"{cell:g}" if isinstance(cell, float) else str(cell) for cell in row] for row in first.fillna("").to_numpy()
-    ]
+    rows = [[_shown(cell) for cell in row] for row in first.to_numpy(object)]
     said = [sentence for sentence in reading.description if sentence not in reading.warnings]
     return Outcome("The table was read.", reading.warnings, {"description": said, "header": list(first), "rows": rows})
+
+
+def _shown(cell: object) -> str:
+    return f"{cell:g}".replace("nan", "") if isinstance(cell, float) else str(cell)

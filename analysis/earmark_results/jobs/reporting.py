@@ -11,6 +11,7 @@ from earmark_analysis.analyses import find_analysis
 from earmark_analysis.progress import Progress, span
 from earmark_analysis.report.description import Report
 from earmark_analysis.report.render import write_report
+from earmark_analysis.request import with_reading
 from earmark_analysis.tables.write import write_csv
 from earmark_results.asking import ReportOptions
 from earmark_results.jobs.inputs import Inputs, inputs_of, pack
@@ -41,7 +42,7 @@ def work(run: Run, folder: Path, progress: Progress) -> Outcome:
         progress=span(progress, 0.1, 0.4),
         **options,
     )
-    write_report(report, folder, span(progress, 0.4, 0.95))
+    write_report(with_reading(report, inputs.reading) if inputs.reading else report, folder, span(progress, 0.4, 0.95))
     (folder / "input").mkdir()
     for name, table in (("answers", inputs.answers), ("clips", inputs.clips)):
         if table is not None:

@@ -16,6 +16,7 @@ from earmark_analysis.progress import Progress, span
 from earmark_analysis.stats.classes import MAX_SD, TwoClasses, two_classes
 from earmark_analysis.tables.write import write_csv
 from earmark_results.asking import TrainingOptions
+from earmark_results.jobs.cache import StoredCache
 from earmark_results.jobs.inputs import inputs_of, pack
 from earmark_results.models import TrainedModel
 from earmark_studies.clips.sounds import sound_of
@@ -42,7 +43,7 @@ def work(run: Run, folder: Path, progress: Progress) -> Outcome:
     check_labels(labels)
     groups, same_recording = _groups(stimuli, labels)
     examples = [
-        Example(row.name, partial(sound_of, row), label, keys, PurePosixPath(row.name).suffix)
+        Example(row.name, partial(sound_of, row), label, keys, PurePosixPath(row.name).suffix, row.sha256)
         for row, label, keys in zip(stimuli, labels, groups, strict=True)
     ]
     title = f"“{options.question}” in {inputs.title}"[:300]
@@ -58,6 +59,7 @@ def work(run: Run, folder: Path, progress: Progress) -> Outcome:
         ceiling=classes.ceiling,
         same_recording=same_recording,
         seed=run.seed,
+        cache=StoredCache(),
         progress=span(progress, 0.05, 0.97),
     )
     (folder / "input").mkdir()

@@ -42,7 +42,6 @@ class ScopedAdmin(ModelAdmin):
     """A list of rows, each with a page drawn by `detail` and further pages added with `page`."""
 
     actions = None
-    show_full_result_count = False
     pages: ClassVar[list[_Page]]
     panels: ClassVar[list[Panel]]
 

@@ -68,7 +68,7 @@ class ClipSetAdmin(ScopedAdmin):
             sought=sought,
             attribute_names=names,
             rows=[(clip, _outline(clip), [clip.attributes.get(name, "") for name in names]) for clip in page],
-            runs=row.runs.defer(*Run.BULKY)[:3],
+            runs=row.runs.filter(job__in=["upload", "derive"]).defer(*Run.BULKY)[:3],
             studies=editing.studies_using(row),
             panels=[panel(request, row) for panel in self.panels],
             most_bytes=MOST_BYTES,

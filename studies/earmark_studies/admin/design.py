@@ -15,12 +15,19 @@ from earmark_studies import editing
 from earmark_studies.admin.base import show
 from earmark_studies.admin.settings_form import SettingsForm
 from earmark_studies.admin.studies import StudyAdmin
-from earmark_studies.design.fields import section
+from earmark_studies.design.fields import Settings, section
 from earmark_studies.design.study import StudySettings
 from earmark_studies.kinds import all_kinds, get_kind
 from earmark_studies.models import ClipSet, Part, Study
 
 M = TypeVar("M", bound=BaseModel)
+
+
+class _Clips(Settings):
+    clips: int = Field(title="Clips")
+    examples: int | None = Field(
+        None, title="Take practice and familiarisation from", json_schema_extra=section("Examples")
+    )
 
 
 def _edit(
@@ -84,7 +91,7 @@ def arrange(request: HttpRequest, study: Study, number: int) -> None:
 def _edit_part(request: HttpRequest, study: Study, part: Part, stored: dict[str, Any]) -> HttpResponse | None:
     kind = get_kind(part.kind)
     sets = list(ClipSet.objects.filter(project=study.project_id).values_list("pk", "name"))
-    stored |= {"clips": part.clip_set_id, "examples": part.example_set_id}
+    stored |= {"clips": part.clip_set_id, "examples": part.example_set_id} if kind.plays_clips else {}
     choices = {"clips": sets, "examples": [("", "The part's own clips"), *sets]}
     shown = {name: value for name, value in stored.items() if value is not None}
     form = SettingsForm(request, _with_clips(kind.name), shown, languages=study.design.languages, choices=choices)
@@ -101,14 +108,7 @@ def _edit_part(request: HttpRequest, study: Study, part: Part, stored: dict[str,
 
 
 @cache
-def _with_clips(kind: str) -> type[BaseModel]:
+def _with_clips(name: str) -> type[BaseModel]:
     """The kind's settings, with the sets of clips that the part plays."""
-    settings = get_kind(kind).settings
-    if not get_kind(kind).plays_clips:
-        return settings
-    examples = Field(
-        None, title="Take practice and familiarisation from", json_schema_extra=section("Before the trials")
-    )
-    return create_model(
-        "PartForm", __base__=settings, clips=(int, Field(title="Clips")), examples=(int | None, examples)
-    )
+    kind = get_kind(name)
+    return create_model("PartForm", __base__=(kind.settings, _Clips)) if kind.plays_clips else kind.settings

@@ -34,6 +34,10 @@ class Group:
             elif info.title:  # a field without a title is not offered
                 self.controls[name] = control_for(prefix + name, info, languages)
 
+    @property
+    def inputs(self) -> list[Control]:
+        return list(self.controls.values())
+
     def read(self, posted: QueryDict) -> dict[str, Any]:
         values = {name: control.read(posted) for name, control in self.controls.items()}
         return {name: value for name, value in values.items() if value is not None}

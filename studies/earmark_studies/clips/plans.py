@@ -67,8 +67,11 @@ def from_table(source: ClipSet, path: Path, name: str) -> Order:
     plans = []
     for line, row in table.to_dict("index").items():
         a, b, start, end, own_name = (row.pop(column, "") for column in _TABLE_COLUMNS)
-        if missing := [cell for cell in (a, b) if cell and cell not in matches]:
-            raise InputError(f"{place(name, line)}: “{missing[0]}” is not the name of one clip in {source}.")
+        for cell in filter(None, (a, b)):
+            if cell not in matches:  # a second spelling of a clip that is named elsewhere in the table
+                matches |= match_names([cell], clips)
+            if cell not in matches:
+                raise InputError(f"{place(name, line)}: “{cell}” is not the name of one clip in {source}.")
         try:
             times = [parse_number(cell) if cell else None for cell in (start, end)]
         except ValueError:

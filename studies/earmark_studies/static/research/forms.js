@@ -16,7 +16,7 @@ document.addEventListener("click", ({ target }) => {
   if (target.matches("[data-add]")) addGroup(target.closest("[data-repeat]"));
   if (target.matches("[data-remove]")) target.closest(".em-group").remove();
   if (target.matches("[data-copy]")) copy(target);
-  for (const menu of document.querySelectorAll(".em-menu[open]")) menu.open = menu.contains(target);
+  for (const menu of document.querySelectorAll(".em-menu[open]")) menu.open = menu.contains(target) && !target.closest("a");
 });
 
 document.addEventListener("change", ({ target }) => {
