@@ -1,48 +1,33 @@
-"""A report from its parts."""
+"""The frame that the reports on graded terms, marked terms and dissimilarities share."""
 
 from collections.abc import Sequence
-from importlib.metadata import version
+from dataclasses import replace
 
 import pandas as pd
 
-from earmark_analysis.analyses.inputs import simulation_notice, spelling_warnings
-from earmark_analysis.analyses.part import Part
-from earmark_analysis.report.description import Report, Section, Text
+from earmark_analysis.analyses.inputs import extent, opening, simulation_notice
+from earmark_analysis.analyses.part import Part, assemble
+from earmark_analysis.report.description import Report
 from earmark_analysis.report.record import table_hash, versions
 from earmark_analysis.tables.answers import COLUMNS
 
 
-def assemble(
+def whole_report(
     analysis: str,
     title: str,
     answers: pd.DataFrame,
     clips: pd.DataFrame | None,
     *,
-    extent: str,
+    design: str = "",
     results: Sequence[Part],
     checks: Sequence[Part],
     warnings: Sequence[str],
     seed: int,
 ) -> Report:
-    """`extent` says who answered what. `results` come before `checks` in the report, but after them in the methods."""
-    parts, notice = [*results, *checks], simulation_notice(answers)
-    to_check = [Text(text, warning=True) for text in (*spelling_warnings(answers), *warnings)]
-    paragraphs = [
-        [extent, *["Simulated listeners gave some or all of the answers."] * bool(notice)]
-        + [sentence for part in checks for sentence in part.methods],
-        *(list(part.methods) for part in results if part.methods),
-    ]
-    paragraphs[-1].append(f"The analysis was made with Earmark {version('earmark')}.")
-    record = {"Analysis": analysis} | {key: value for part in parts for key, value in part.record.items()}
-    record |= {"Seed": str(seed), "Answers (SHA-256)": table_hash(answers.filter([*COLUMNS, "other"]))}
-    if clips is not None:
-        record["Clips table (SHA-256)"] = table_hash(clips)
-    return Report(
-        title=title,
-        notice=notice,
-        findings=[extent, *(finding for part in parts for finding in part.findings)],
-        sections=[Section("Check the input", [*to_check])] * bool(to_check) + [s for p in parts for s in p.sections],
-        methods=[" ".join(sentences) for sentences in paragraphs],
-        tables={name: table for part in parts for name, table in part.tables.items()},
-        record=record | versions("numpy", "scipy", "pandas", "matplotlib"),
-    )
+    """`design` says who answered what, if they did not rate clips. In the methods, `checks` come before `results`."""
+    start, design = opening(answers, clips, warnings), design or extent(answers)
+    given = start.record | {"Answers (SHA-256)": table_hash(answers.filter([*COLUMNS, "other"]))}
+    start = replace(start, findings=[design], methods=[design, *start.methods[1:]], record={"Analysis": analysis})
+    end = Part(record={"Seed": str(seed)} | given | versions("numpy", "scipy", "pandas", "matplotlib"))
+    methods = [[start, *checks], *([part] for part in results)]
+    return assemble(title, simulation_notice(answers), [start, *results, *checks, end], methods)

@@ -1,4 +1,4 @@
-"""The analysis of clips graded on terms: Thurstone scales and, with several terms, their reduction and a timbre space."""
+"""The analysis of clips graded on terms: Thurstone scales, the terms' reduction and a timbre space."""
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
@@ -6,13 +6,15 @@ from typing import Literal
 
 import pandas as pd
 
-from earmark_analysis.analyses.assembly import assemble
+from earmark_analysis.analyses.assembly import whole_report
 from earmark_analysis.analyses.category_parts.exclusions import everyone_part, main_figures
 from earmark_analysis.analyses.category_parts.report import scales_part
 from earmark_analysis.analyses.category_parts.scaling import TermScales, scale_term
-from earmark_analysis.analyses.colouring import clip_attributes, colouring, listener_colouring, numeric_attributes
-from earmark_analysis.analyses.inputs import numeric_answers
+from earmark_analysis.analyses.colouring import colouring, listener_colouring, numeric_attributes
+from earmark_analysis.analyses.effects_parts.attributes import clip_attributes
+from earmark_analysis.analyses.inputs import by_question, in_order, numeric_answers, with_attributes
 from earmark_analysis.analyses.part import Part, stacked
+from earmark_analysis.analyses.rating_parts.results import check_scale
 from earmark_analysis.analyses.registry import register
 from earmark_analysis.analyses.reliability import TARGET, Reliability, assess_reliability
 from earmark_analysis.analyses.screening import screen
@@ -24,7 +26,7 @@ from earmark_analysis.audio.sound import Sound
 from earmark_analysis.errors import InputError
 from earmark_analysis.progress import Progress, silent, span
 from earmark_analysis.report.description import Report
-from earmark_analysis.report.wording import count, listing
+from earmark_analysis.report.wording import listing
 from earmark_analysis.stats.ratings import clip_means
 from earmark_analysis.stats.screening import Decision
 from earmark_analysis.stats.term_reduction import OPPOSITE_BELOW, PRUNE_ABOVE, term_correlations
@@ -67,7 +69,7 @@ def analyze_categories(
     limits, ends = Limits(prune_above, opposite_below), scales or {}
     answers = _graded(answers, ends)
     rated = set(answers.dropna(subset="value")["question"])
-    names = term_labels([*(name for name in ends if name in rated), *sorted(rated - set(ends))], labels or {})
+    names = term_labels([*(name for name in ends if name in rated), *in_order(rated - set(ends))], labels or {})
     attributes, warnings = clip_attributes(answers["clip"], clips)
     if unrated := sorted({*answers["question"], *ends} - rated):
         warnings.append(f"There are no ratings for {listing(unrated)}.")
@@ -76,7 +78,7 @@ def analyze_categories(
 
     def scaled(panel: pd.DataFrame) -> dict[str, TermScales]:
         if len(panel) not in panels:
-            by_term, start = dict(list(panel.dropna(subset="value").groupby("question"))), 0.2 * len(panels)
+            by_term, start = by_question(panel), 0.2 * len(panels)
             found = panels[len(panel)] = {}
             for name, label in names[names.index.isin(by_term)].items():
                 progress(start + 0.2 * len(found) / len(by_term), f"Scaling “{label}”")
@@ -98,9 +100,10 @@ def analyze_categories(
     means = scores.groupby(level="clip").mean()
     colours = colouring(attributes, attribute, means)
 
+    table = stacked(scored, clip_means)
     results = [
         scales_part(terms, colours, dispersion=dispersion),
-        Part(tables={"clips": stacked(scored, clip_means).join(attributes, on="clip", rsuffix="_attribute")}),
+        Part(tables={"clips": table if clips is None else with_attributes(table, clips)[0]}),
         _reduction(means, names[list(terms)], reliability, limits),
     ]
     if len(terms) > 1:
@@ -117,9 +120,8 @@ def analyze_categories(
         results.append(space)
     checks = [screening, *([everyone_part(terms, scaled(answers))] if screening.excluded else []), reliability]
     progress(1.0, "Analysed")
-    extent = _extent(answers, names)
-    return assemble(
-        "categories", title, answers, clips, extent=extent, results=results, checks=checks, warnings=warnings, seed=seed
+    return whole_report(
+        "categories", title, answers, clips, results=results, checks=checks, warnings=warnings, seed=seed
     )
 
 
@@ -127,13 +129,9 @@ def _graded(answers: pd.DataFrame, ends: Mapping[str, tuple[float, float]]) -> p
     answers = numeric_answers(answers)
     if "other" in answers and answers["other"].fillna("").ne("").any():
         raise InputError("These answers compare two clips (the column “other”). Use “dissimilarity” or “pairs”.")
-    low, high = (answers["question"].map({name: pair[end] for name, pair in ends.items()}) for end in (0, 1))
-    outside = answers[(answers["value"] < low.astype(float)) | (answers["value"] > high.astype(float))]
-    for row in outside.head(1).itertuples():
-        raise InputError(
-            f"“{row.listener}” put “{row.clip}” in category {row.value:g} for “{row.question}”, whose categories run "
-            f"from {low[row.Index]:g} to {high[row.Index]:g}. Correct the rating or the scale."
-        )
+    for name, rows in by_question(answers).items():
+        if name in ends:
+            check_scale(name, rows, ends[name])
     return answers
 
 
@@ -146,15 +144,3 @@ def _reduction(means: pd.DataFrame, labels: pd.Series, reliability: Reliability,
     preferred = terms.round(9).sort_values(["reliability", "sd", "term"], ascending=[False, False, True]).index
     part = pruning_part(matrix, preferred.tolist(), labels, limits, noun="term", merit=merit, basis="mean ratings")
     return replace(part, tables={"terms": part.terms.join(terms).reset_index()} | part.tables)
-
-
-def _extent(answers: pd.DataFrame, labels: pd.Series) -> str:
-    given = answers.dropna(subset="value")
-    topic = f"“{labels.iloc[0]}”" if len(labels) == 1 else count(len(labels), "term")
-    empty = len(answers) - len(given)
-    return (
-        f"{count(given['listener'].nunique(), 'listener')} gave {count(len(given), 'rating')} of "
-        f"{count(given['clip'].nunique(), 'clip')} on {topic}."
-        + f" Left out, and not filled in: {count(empty, 'empty answer')}."
-        * bool(empty)
-    )

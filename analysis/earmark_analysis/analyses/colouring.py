@@ -5,10 +5,9 @@ from dataclasses import dataclass
 
 import pandas as pd
 
-from earmark_analysis.analyses.inputs import comparable, listener_groups, with_attributes
-from earmark_analysis.errors import InputError
+from earmark_analysis.analyses.effects_parts.attributes import find_column, is_grouping, leading, usable
+from earmark_analysis.analyses.inputs import comparable, listener_groups
 from earmark_analysis.report.style import COLOURS
-from earmark_analysis.report.wording import listing
 
 NOT_GIVEN = "not given"
 MOST_LEVELS = 40
@@ -26,71 +25,43 @@ class Colouring:
     def pooled(self, most: int) -> pd.Series:
         """`groups`, with the smallest pooled if there are more than `most`."""
         sizes = self.groups.value_counts().sort_index().sort_values(ascending=False, kind="stable")
-        return self.groups.where(
-            (len(sizes) <= most) | self.groups.isin(sizes.index[: most - 1]), f"{len(sizes) - most + 1:,} others"
-        )
-
-
-def clip_attributes(names: pd.Series, clips: pd.DataFrame | None) -> tuple[pd.DataFrame, list[str]]:
-    """The clips table's rows for the clips in `names`, indexed by those names, and warnings about clips without any."""
-    table = pd.DataFrame({"clip": sorted(names.unique())})
-    table, warnings = (table, []) if clips is None else with_attributes(table, clips)
-    return table.set_index("clip"), warnings
+        shown = self.groups.isin(sizes.index[: most - 1]) | (len(sizes) <= most)
+        return self.groups.where(shown, f"{len(sizes) - most + 1:,} others")
 
 
 def listener_colouring(answers: pd.DataFrame, groups: Sequence[str] | None) -> Colouring | None:
     """The first grouping of the listeners that makes groups to compare."""
-    found = listener_groups(answers, groups).items()
-    return next((Colouring(str(name), labels.fillna(NOT_GIVEN)) for name, labels in found if comparable(labels)), None)
+    found = listener_groups(answers, groups).sort_index(axis=1) if groups is None else listener_groups(answers, groups)
+    suitable = [name for name, labels in found.items() if comparable(labels)]
+    return Colouring(str(suitable[0]), found[suitable[0]].fillna(NOT_GIVEN)) if suitable else None
 
 
 def colouring(attributes: pd.DataFrame, attribute: str | None, scores: pd.DataFrame) -> Colouring | None:
-    """Group clips by `attribute`, or else by the column that best separates `scores`. Both are indexed by clip.
+    """Group clips by `attribute`, or else by the one that best explains the columns of `scores`, indexed by clip.
 
-    Numbers with more values than there are colours are cut at their quartiles, and are never chosen unasked.
+    `attributes` is the output of `clip_attributes`. A measurement is cut at its quartiles, and never chosen unasked.
     """
-    text, numbers = _text(attributes), numeric_attributes(attributes)
     if attribute is None:
-        most = len(COLOURS) if len(text) <= MOST_COLOURED else MOST_LEVELS
-        suitable = [
-            name
-            for name, labels in text.items()
-            if comparable(labels) and labels.nunique() <= (len(COLOURS) if name in numbers else most)
-        ]
-        if not (suitable := [name for name in suitable if not str(name).startswith("simulated_")]):
+        most = len(COLOURS) if len(attributes) <= MOST_COLOURED else MOST_LEVELS
+        few = {name: column for name, column in usable(attributes).items() if column.nunique() <= most}
+        means = scores.melt(var_name="question", value_name="mean", ignore_index=False).dropna()
+        if (attribute := leading(few, means.rename_axis("clip").reset_index())) is None:
             return None
-        attribute = str(max(suitable, key=lambda name: round(_separation(scores, text[name]), 9)))
-    elif attribute not in text:
-        choices = f"Choose from {listing(list(text), 10)}." if len(text.columns) else "Give a clips table that has it."
-        raise InputError(f"The clips have no attribute “{attribute}”. {choices}")
-    groups = text[attribute]
-    if attribute in numbers and groups.nunique() > len(COLOURS):
-        values = numbers[attribute].dropna()
+    name = find_column(attribute, attributes)
+    groups, numbers = attributes[name], numeric_attributes(attributes[[name]])
+    if name in numbers and groups.nunique() > len(COLOURS):
+        values = numbers[name].dropna()
         quarters = values.groupby(pd.qcut(values, 4, labels=False, duplicates="drop"))
         ranges = zip(quarters.ngroup(), quarters.transform("min"), quarters.transform("max"), strict=True)
         groups = pd.Series([f"Q{number + 1}: {low:.4g} to {high:.4g}" for number, low, high in ranges], values.index)
-    return Colouring(attribute, groups.reindex(text.index).fillna(NOT_GIVEN))
+    return Colouring(name, groups.reindex(attributes.index).astype(object).fillna(NOT_GIVEN))
 
 
 def numeric_attributes(attributes: pd.DataFrame) -> pd.DataFrame:
-    """The columns in which every filled cell is a number, and the numbers vary."""
-    text = _text(attributes)
-    numbers = pd.DataFrame({name: pd.to_numeric(cells, errors="coerce") for name, cells in text.items()}, text.index)
-    numbers = numbers.astype(float)
-    keep = (numbers.count() == text.count()) & (numbers.std() > 0)
-    return numbers[[name for name in numbers if keep[name] and not str(name).startswith("simulated_")]]
-
-
-def _text(attributes: pd.DataFrame) -> pd.DataFrame:
-    text = attributes.astype(str)
-    return text.where(attributes.notna() & text.ne(""))
-
-
-def _separation(scores: pd.DataFrame, labels: pd.Series) -> float:
-    """The mean share of variance between groups, adjusted for their number."""
-    if scores.empty:
-        return 0.0
-    labels = labels.reindex(scores.index).fillna(NOT_GIVEN)
-    within = ((scores - scores.groupby(labels).transform("mean")) ** 2).sum()
-    freedom = (scores.count() - scores.notna().groupby(labels).any().sum()).clip(lower=1)
-    return float((1 - within / freedom / scores.var()).fillna(0).mean())
+    """The attributes that are numbers and vary, whether they take many values or few."""
+    numbers = {
+        name: pd.to_numeric(attributes[name], errors="coerce") if is_grouping(column) else column
+        for name, column in usable(attributes).items()
+    }
+    whole = {name: column for name, column in numbers.items() if column.count() == attributes[name].count()}
+    return pd.DataFrame(whole, attributes.index, dtype=float)

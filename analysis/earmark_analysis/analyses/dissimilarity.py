@@ -5,8 +5,9 @@ from collections.abc import Callable, Mapping, Sequence
 import numpy as np
 import pandas as pd
 
-from earmark_analysis.analyses.assembly import assemble
-from earmark_analysis.analyses.colouring import clip_attributes, colouring, listener_colouring, numeric_attributes
+from earmark_analysis.analyses.assembly import whole_report
+from earmark_analysis.analyses.colouring import colouring, listener_colouring, numeric_attributes
+from earmark_analysis.analyses.effects_parts.attributes import clip_attributes
 from earmark_analysis.analyses.inputs import numeric_answers
 from earmark_analysis.analyses.part import Part, stacked
 from earmark_analysis.analyses.registry import register
@@ -90,18 +91,18 @@ def analyze_dissimilarity(
     sides = means.pop("clip").str.split(_JOIN, n=1, expand=True).set_axis(["clip", "other"], axis=1)
     means = pd.concat([means.pop("question"), sides, means], axis=1)
 
-    places = spaces.found[0].fit.space.coordinates if len(spaces.found) == 1 else pd.DataFrame()
+    places = spaces.found[0].fit.space.coordinates if spaces.found else pd.DataFrame(columns=["dim1"], dtype=float)
     dressing = Dressing(colouring(attributes, attribute, places), listener_colouring(answers, groups), audio)
     results = [spaces_part(spaces, dressing), Part(tables={"dissimilarities": means})]
-    extent = _extent(pairs, with_themselves=int(answers.loc[alone, "value"].count()))
+    design = _design(pairs, with_themselves=int(answers.loc[alone, "value"].count()))
     progress(1.0, "Analysed")
     checks = [screening, reliability]
-    return assemble(
+    return whole_report(
         "dissimilarity",
         title,
         answers,
         clips,
-        extent=extent,
+        design=design,
         results=results,
         checks=checks,
         warnings=warnings,
@@ -117,8 +118,8 @@ def _judgements(answers: pd.DataFrame) -> pd.DataFrame:
         raise InputError(f"An answer by “{row.listener}” to “{row.clip}” names no other clip. Fill in “other”.")
     for row in answers[answers["value"] < 0].head(1).itertuples():
         raise InputError(
-            f"“{row.listener}” gave “{row.clip}” and “{row.other}” a dissimilarity of {row.value:g}. Shift the scale so "
-            "that 0 means no difference."
+            f"“{row.listener}” gave “{row.clip}” and “{row.other}” a dissimilarity of {row.value:g}. Shift the scale "
+            "so that 0 means no difference."
         )
     return answers.astype({"other": str})
 
@@ -127,14 +128,14 @@ def _as_cases(pairs: pd.DataFrame) -> pd.DataFrame:
     return pairs.assign(clip=pairs["clip"] + _JOIN + pairs["other"])
 
 
-def _extent(pairs: pd.DataFrame, with_themselves: int) -> str:
+def _design(pairs: pd.DataFrame, with_themselves: int) -> str:
     given = pairs.dropna(subset="value")
     left_out = {"empty answer": len(pairs) - len(given), "same-clip pair": with_themselves}
     counts = " and ".join(count(number, noun) for noun, number in left_out.items() if number)
     clips = len(np.union1d(given["clip"].unique(), given["other"].unique()))
-    return (
-        f"{count(given['listener'].nunique(), 'listener')} gave {count(len(given), 'judgement')} of the dissimilarity of "
-        f"{count(len(given.drop_duplicates(['clip', 'other'])), 'pair')} among {count(clips, 'clip')}."
-        + f" Left out: {counts}."
-        * bool(counts)
+    judged = count(len(given.drop_duplicates(["clip", "other"])), "pair")
+    text = (
+        f"{count(given['listener'].nunique(), 'listener')} gave {count(len(given), 'judgement')} of dissimilarity, "
+        f"for {judged} among {count(clips, 'clip')}."
     )
+    return f"{text} Left out: {counts}." if counts else text

@@ -5,8 +5,9 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 import pandas as pd
 
-from earmark_analysis.analyses.assembly import assemble
-from earmark_analysis.analyses.colouring import Colouring, clip_attributes, colouring, listener_colouring
+from earmark_analysis.analyses.assembly import whole_report
+from earmark_analysis.analyses.colouring import Colouring, colouring, listener_colouring
+from earmark_analysis.analyses.effects_parts.attributes import clip_attributes
 from earmark_analysis.analyses.inputs import named_answers
 from earmark_analysis.analyses.part import Part
 from earmark_analysis.analyses.registry import register
@@ -64,8 +65,10 @@ def analyze_terms(
         found.matrix, found.representatives, names, limits, noun="representative", merit="frequency", basis=basis
     )
     table = pd.concat([pruning.terms, names.rename("label"), found.terms], axis=1)
-    heads = table[table["representative"]].reset_index().set_index("cluster")["term"]
-    table["similar_to"] = table["similar_to"].where(table["representative"], table["cluster"].map(heads).fillna(""))
+    heads = dict(zip(table.loc[found.representatives, "cluster"], found.representatives, strict=True))
+    table["similar_to"] = table["similar_to"].where(
+        table["representative"], [heads.get(c, "") for c in table["cluster"]]
+    )
     table.loc[~table["chosen"] & (table["reason"] == ""), "reason"] = "a similar term is more frequent"
     chosen = names[table["chosen"]].tolist()
     profiles = found.profiles.melt(ignore_index=False, value_name="share").reset_index()
@@ -85,14 +88,14 @@ def analyze_terms(
         _by_group(kept, names, {level: division for level, division in divisions.items() if division}),
     ]
     progress(1.0, "Analysed")
-    extent = (
+    design = (
         f"{count(len(everyone.index.unique('listener')), 'listener')} marked which of {count(len(names), 'term')} suit "
         f"{count(len(everyone.index.unique('clip')), 'clip')}, choosing {everyone.sum(axis=1).mean():.1f} terms for a "
         "clip on average."
     )
     warnings += unknown
-    return assemble(
-        "terms", title, answers, clips, extent=extent, results=results, checks=[screening], warnings=warnings, seed=seed
+    return whole_report(
+        "terms", title, answers, clips, design=design, results=results, checks=[screening], warnings=warnings, seed=seed
     )
 
 

@@ -108,31 +108,37 @@ class _Problem:
         first, second = (self.clips.get_indexer(rows[side]) for side in ("clip", "other"))
         pairs, self.pair = np.unique(first * len(self.clips) + second, return_inverse=True)
         self.first, self.second = np.divmod(pairs, len(self.clips))
-        self.everyone_judged_all = len(self.values) == len(self.listeners) * len(pairs)
+        self.cell = self.listener * len(pairs) + self.pair
+        self.dense = len(self.listeners) * len(pairs) < 4 * len(self.values) + 20_000
         self.row_starts = np.r_[0, np.bincount(self.listener).cumsum()]
         self.judged = self._by_listener(np.ones(len(rows)))
         ends = np.r_[self.first, self.second], np.tile(np.arange(len(pairs)), 2)
         self.incidence = sparse.csr_array((np.repeat([1.0, -1.0], len(pairs)), ends))
         # If everyone judged the same pairs, all dimensions share one Laplacian up to a factor.
-        self.shared_inverse = np.linalg.inv(self._laplacian(np.ones(len(pairs)))) if self.everyone_judged_all else None
+        alike = len(self.values) == len(self.listeners) * len(pairs)
+        self.shared_inverse = np.linalg.inv(self._laplacian(np.ones(len(pairs)))) if alike else None
 
     def _by_listener(self, values: Array) -> Any:
-        if self.everyone_judged_all:
-            return values.reshape(len(self.listeners), -1)
-        return sparse.csr_array((values, self.pair, self.row_starts), shape=(len(self.listeners), len(self.first)))
+        shape = len(self.listeners), len(self.first)
+        if not self.dense:
+            return sparse.csr_array((values, self.pair, self.row_starts), shape=shape)
+        matrix = np.zeros(shape)
+        matrix.ravel()[self.cell] = values
+        return matrix
 
     def _square(self, by_pair: Array) -> Array:
-        matrix = np.zeros((len(self.clips), len(self.clips)))
-        matrix[self.first, self.second] = matrix[self.second, self.first] = by_pair
+        matrix = np.zeros((*by_pair.shape[:-1], len(self.clips), len(self.clips)))
+        matrix[..., self.first, self.second] = matrix[..., self.second, self.first] = by_pair
         return matrix
 
     def _laplacian(self, by_pair: Array) -> Array:
         """With a constant added, which makes it invertible and keeps the space centred."""
         matrix = self._square(by_pair)
-        return np.diag(matrix.sum(axis=0)) - matrix + by_pair.mean()
+        sums = matrix.sum(axis=-1, keepdims=True)
+        return sums * np.eye(len(self.clips)) - matrix + by_pair.mean(axis=-1)[..., None, None]
 
     def classical(self, dimensions: int) -> Array:
-        """Torgerson's scaling of the mean squared dissimilarities. A pair that nobody judged takes the shortest path."""
+        """Torgerson's scaling of the mean squared dissimilarities. An unjudged pair takes the shortest path."""
         means = self._square(np.sqrt(np.bincount(self.pair, self.values**2) / np.bincount(self.pair)) + 1e-6)
         if np.count_nonzero(means) < means.size - len(means):
             means = np.where(means > 0, means, csgraph.shortest_path(means, directed=False))
@@ -145,8 +151,8 @@ class _Problem:
         """The fitted value of each dissimilarity, and the differences along each dimension, by pair."""
         space, roots = state[: len(self.clips)], state[len(self.clips) :]
         gaps = np.array([axis.take(self.first) - axis.take(self.second) for axis in space.T.copy()])
-        if self.everyone_judged_all:
-            return np.sqrt(np.dot(roots**2, gaps**2)).ravel(), gaps
+        if self.dense:
+            return np.sqrt(np.dot(roots**2, gaps**2).take(self.cell)), gaps
         squares = np.einsum("rn,rn->n", (roots.T**2).take(self.listener, axis=1), (gaps**2).take(self.pair, axis=1))
         return np.sqrt(squares), gaps
 
@@ -159,15 +165,12 @@ class _Problem:
         targets = roots * (ratios @ squares) / np.maximum(self.judged @ squares, 1e-100)
         # A weight at exactly 0 could never grow again.
         targets = np.maximum(targets, 1e-4 * targets.max(axis=0) + 1e-12)
-        pulls = np.column_stack([self.incidence @ pull for pull in (roots * targets).T @ ratios * gaps])
+        pulls = self.incidence @ ((roots * targets).T @ ratios * gaps).T
         if self.shared_inverse is not None:
             space = self.shared_inverse @ pulls / (targets**2).sum(axis=0)
         else:
-            strengths = (self.judged.T @ targets**2).T
-            space = np.column_stack(
-                [np.linalg.solve(self._laplacian(s), p) for s, p in zip(strengths, pulls.T, strict=True)]
-            )
-        return np.r_[space, targets], float(errors @ errors) / len(errors)
+            space = np.linalg.solve(self._laplacian(targets.T**2 @ self.judged), pulls.T[..., None])[..., 0].T
+        return np.concatenate([space, targets]), float(errors @ errors) / len(errors)
 
     def descend(self, state: Array, tolerance: float) -> tuple[Array, float]:
         """Step until stress settles, extrapolating from each two steps (SQUAREM) wherever that lowers it further."""
@@ -178,7 +181,7 @@ class _Problem:
                 break
             twice, loss_once = self.step(once)
             change, bend = once - state, twice - 2 * once + state
-            length = np.clip(np.linalg.norm(change) / max(np.linalg.norm(bend), 1e-100), 1, reach)
+            length = np.clip(np.linalg.norm(change) / (np.linalg.norm(bend) + 1e-100), 1, reach)
             leapt, loss_leapt = self.step(state + 2 * length * change + length**2 * bend)
             state, reach = (leapt, min(2 * reach, 1e3)) if loss_leapt <= loss_once else (twice, max(length / 4, 1))
             last = loss

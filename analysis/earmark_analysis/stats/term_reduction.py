@@ -32,7 +32,7 @@ def prune(matrix: pd.DataFrame, preferred: Sequence[str], above: float = PRUNE_A
     Returns the dropped terms, each with the kept term that is closest to it. Opposites are not redundant.
     """
     kept: list[str] = []
-    dropped = []
+    dropped: list[str] = []
     for term in preferred:
         (dropped if (matrix.loc[term, kept] > above).any() else kept).append(term)
     return {term: str(matrix.loc[term, kept].idxmax()) for term in dropped}
@@ -43,7 +43,7 @@ def opposite_pairs(matrix: pd.DataFrame, below: float = OPPOSITE_BELOW) -> list[
     values = matrix.to_numpy()
     first, second = np.nonzero(np.triu(values < below, 1))
     pairs, taken = [], set[int]()
-    for r, one, other in sorted(zip(values[first, second], first, second, strict=True)):
+    for r, one, other in sorted(zip(values[first, second], first.tolist(), second.tolist(), strict=True)):
         if not taken & {one, other}:
             taken |= {one, other}
             pairs.append((matrix.index[one], matrix.index[other], float(r)))

@@ -26,7 +26,7 @@ class System:
     `own` (clips, categories, p) and `shared` (clips, categories, boundaries) are what one rating adds to the equations
     of its clip and of the boundaries. `blocks` (clips, p, p), `border` (clips, p, boundaries) and `corner` are the
     information. Only the clips in `core` bear on the boundaries. `slack` holds the changes to the boundaries that no
-    data can detect, such as a shift of the origin, as columns.
+    data can detect, such as a shift of the origin, as columns. `precision` is that of a prior on the clips' values.
     """
 
     own: Array
@@ -36,6 +36,7 @@ class System:
     corner: Array
     core: Array
     slack: Array
+    precision: float = 0
 
     @cached_property
     def inverse(self) -> Array:
@@ -77,13 +78,12 @@ def probit_system(counts: Array, boundaries: Array, clips: Array, core: Array, p
         corner=np.tensordot(shared * (expected * core[:, None, None]), shared, ((0, 1), (0, 1))),
         core=core,
         slack=np.c_[origin, boundaries] if free else origin,
+        precision=precision,
     )
 
 
-def intervals(
-    ratings: Tally, system: System, boundaries: Array, clips: Array, extra: Array | float = 0
-) -> tuple[pd.DataFrame, pd.DataFrame]:
-    """The `clips` and `boundaries` of a `Scale`. `extra` is variance that is not due to the sample of listeners.
+def intervals(ratings: Tally, system: System, boundaries: Array, clips: Array) -> tuple[pd.DataFrame, pd.DataFrame]:
+    """The `clips` and `boundaries` of a `Scale`.
 
     The sandwich variance sums each listener's influence before squaring it, so it holds where listeners differ in bias
     or in range. From a handful of listeners it is erratic, and zero if they agree, so a clip's is pooled with the
@@ -92,19 +92,27 @@ def intervals(
     values, core = clips[:, 0], system.core
     sd = np.exp(clips[:, 1]) if clips.shape[1] == 2 else np.ones(len(clips))
     own, shared, loadings = _influence(system, boundaries, clips)
-    cell = ratings.clip * own.shape[1] + ratings.category
-    seen = sparse.csr_array((ratings.weight, (ratings.listener, cell)), shape=(ratings.listener.max() + 1, own.size))
+    n, listeners = len(values), ratings.listener.max() + 1
+    cells = ratings.listener, ratings.clip * own.shape[1] + ratings.category
+
+    def clustered(weights: Array) -> Array:
+        return _variance(sparse.csr_array((weights, cells), shape=(listeners, own.size)), own, shared, loadings)
+
     expected = ratings.listeners[:, None] * probabilities((boundaries - values[:, None]) / sd[:, None])
-    clustered = _variance(seen, own, shared, loadings)
     modelled = _variance(sparse.diags_array(np.sqrt(expected).ravel(), format="csr"), own, shared, loadings)
 
-    n, freedom = len(values), np.where(core, ratings.listeners - 1, 0)
-    pooled = (MODEL_LISTENERS * modelled[:n] + (freedom + 1) * clustered[:n]) / (MODEL_LISTENERS + freedom)
+    freedom = np.where(core, ratings.listeners - 1, 0)
+    pooled = MODEL_LISTENERS * modelled[:n] + (freedom + 1) * clustered(ratings.weight)[:n]
+    shrunk = system.precision * system.inverse[:, 0, 0]  # the prior's share in a value; its pull is an error too
+    variance = pooled / (MODEL_LISTENERS + freedom) + shrunk * system.inverse[:, 0, 0]
     satterthwaite = (MODEL_LISTENERS + freedom) ** 2 / np.maximum(freedom, 1e-3)
-    clip_margin = stdtrit(satterthwaite, UPPER) * np.sqrt(pooled + extra)
-    others = max(seen.shape[0] - 1, 1)
+    clip_margin = stdtrit(satterthwaite, UPPER) * np.sqrt(variance)
+
+    # A clip's value absorbs this much of each of its listeners' bias, which the boundaries' errors must get back.
+    leverage = np.minimum((1 - shrunk) / ratings.listeners, 0.5)
     boundary_margin = np.maximum(
-        stdtrit(others, UPPER) * np.sqrt(clustered[n:] * (1 + 1 / others)), ndtri(UPPER) * np.sqrt(modelled[n:])
+        stdtrit(max(listeners - 1, 1), UPPER) * np.sqrt(clustered(ratings.weight / (1 - leverage[ratings.clip]))[n:]),
+        ndtri(UPPER) * np.sqrt(modelled[n:]),
     )
 
     def limits(value: Array, half: Array) -> dict[str, Array]:

@@ -136,7 +136,7 @@ def across(at_boundaries: Array) -> Array:
 
 
 def probabilities(z: Array) -> Array:
-    """Each category's probability, from standardised boundaries. Taken from the nearer tail, so small ones are exact."""
+    """Each category's probability, from standardised boundaries. Using the nearer tail keeps small ones exact."""
     upper = z > 0
     chances = across(np.where(upper, -1, 1) * ndtr(-np.abs(z)))
     middle = across(upper)
@@ -166,7 +166,7 @@ def likeliest(counts: Array, boundaries: Array, precision: float = 0) -> tuple[A
 
 
 def place(counts: Array, boundaries: Array) -> Array:
-    """Values for clips that took no part in a fit. One with all its ratings at an end first has `NUDGE` moved inward."""
+    """Values for clips that took no part in a fit. One with all its ratings at an end has `NUDGE` moved inward."""
     counts = counts.copy()
     unanimous = (counts > 0).sum(axis=1) == 1
     at_ends = [unanimous & (counts[:, end] > 0) for end in (0, -1)]

@@ -51,9 +51,8 @@ def fit_random(method: str, ratings: Tally) -> Scale:
     values = (weights * nodes).sum(axis=1)[pattern]
     boundaries, clips = boundaries - values.mean(), (values - values.mean())[:, None]
     system = probit_system(ratings.counts, boundaries, clips, np.ones(len(clips), bool), precision=sd**-2)
-    shrinkage = (system.inverse[:, 0, 0] / sd) ** 2  # the expected square of the pull towards the middle
     fit = measures_of_fit(ratings.counts, boundaries - clips, float(copies @ marginal))
-    return Scale(method, *intervals(ratings, system, boundaries, clips, shrinkage), clip_sd=sd, **fit)
+    return Scale(method, *intervals(ratings, system, boundaries, clips), clip_sd=sd, **fit)
 
 
 def _unpack(parameters: Array) -> tuple[Array, float]:

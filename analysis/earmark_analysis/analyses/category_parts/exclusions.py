@@ -1,5 +1,6 @@
 """What the exclusion of listeners does to the scales."""
 
+import math
 from collections.abc import Mapping
 
 import pandas as pd
@@ -28,10 +29,11 @@ def everyone_part(kept: Mapping[str, TermScales], everyone: Mapping[str, TermSca
         if len(both) > 2 and (both.std() > 0).all():
             likeness.append(both["kept"].corr(both["everyone"]))
             shifts.append((both["kept"] - both["everyone"]).abs().max())
-    findings = [
-        f"With the excluded answers restored, no clip's scale value moves by more than {decimal(max(shifts))}, and "
-        f"{'every' if len(shifts) > 1 else 'the'} scale correlates with the one reported at r ≥ "
-        f"{decimal(min(likeness) // 0.001 * 0.001, 3)}."
-        for _ in shifts[:1]
-    ]
-    return Part(findings=findings, tables={"scale_everyone": scale_tables(everyone)["scale"]})
+    findings = []
+    if shifts:
+        findings.append(
+            f"With the excluded answers restored, clips' scale values move by up to {decimal(max(shifts))}, and "
+            f"{'every' if len(shifts) > 1 else 'the'} scale correlates with the one reported at r ≥ "
+            f"{decimal(math.floor(1000 * min(likeness)) / 1000, 3)}."
+        )
+    return Part(findings=findings, tables={"scale_all_listeners": scale_tables(everyone)["scale"]})

@@ -1,5 +1,7 @@
 """The plot of one term's scale."""
 
+from typing import Any
+
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
@@ -41,6 +43,8 @@ def scale_plot(name: str, term: TermScales, colouring: Colouring | None, *, brie
         else:
             along.set_major_locator(MaxNLocator(6, integer=True))
             along.set_label_text("Clips, from lowest to highest")
+        if not sideways:
+            axes.set_ylabel(shorten(term.label, 26))
         if attribute:
             handles, labels = axes.get_legend_handles_labels()
             key = {"alignment": "left", "handletextpad": 0.1, "title_fontsize": 7.5}
@@ -50,7 +54,12 @@ def scale_plot(name: str, term: TermScales, colouring: Colouring | None, *, brie
     if not brief:
         caption += " Bands are the categories." + " Dotted lines are the groups' means." * bool(attribute)
         caption += " Hollow marks are clips placed after the fit." * bool(clips["placed"].any())
-    return Plot(f"scale-{name}", caption, draw, (6.5, 1.1 + 0.115 * len(clips) if sideways else 2.5))
+    height = (
+        1.1 + 0.115 * len(clips)
+        if sideways
+        else 1.7 + (0.05 * min(16, clips["clip"].str.len().max()) if named else 0.3)
+    )
+    return Plot(f"scale-{name}", caption, draw, (6.5, height if brief or sideways else 3))
 
 
 def _points(axes: Axes, clips: pd.DataFrame, *, sideways: bool) -> None:
@@ -59,10 +68,10 @@ def _points(axes: Axes, clips: pd.DataFrame, *, sideways: bool) -> None:
     for (level, rows), colour, marker in zip(groups, COLOURS, MARKERS, strict=False):
         lines, mean_line = (axes.hlines, axes.axvline) if sideways else (axes.vlines, axes.axhline)
         lines(rows["rank"], rows["low"], rows["high"], color=colour, linewidth=0.9 if few else 0.4, alpha=0.6)
-        if groups.ngroups > 1:
+        if groups.ngroups > 1 and len(rows) > 1:
             mean_line(rows["value"].mean(), color=colour, linestyle=":", linewidth=0.8)
         x, y = (rows["value"], rows["rank"]) if sideways else (rows["rank"], rows["value"])
-        look = {"marker": marker, "edgecolors": colour, "linewidths": 0.6, "s": 13 if few else 4, "zorder": 3}
+        look: dict[str, Any] = {"s": 13 if few else 4, "marker": marker, "edgecolors": colour, "lw": 0.6, "zorder": 3}
         # The space keeps a level that starts with an underscore in the legend.
         axes.scatter(x, y, facecolors=colour, label=f" {shorten(str(level), 22)}", **look)
         if rows["placed"].any():
@@ -77,10 +86,10 @@ def _bands(axes: Axes, term: TermScales, low: float, high: float, *, sideways: b
     for start, end in zip(edges[1::2], edges[2::2], strict=False):
         (axes.axvspan if sideways else axes.axhspan)(start, end, color=_BAND, linewidth=0, zorder=0)
     axes.set(**{"xlim" if sideways else "ylim": (low, high), "xlabel" if sideways else "ylabel": "Scale value"})
-    wide = np.diff(edges) > (high - low) * (0.02 if sideways else 0.045)
-    names = np.r_[boundaries["below"], boundaries["above"].iloc[-1]][wide]
     if not numbered:
         return
+    wide = np.diff(edges) > (high - low) * (0.02 if sideways else 0.045)
+    names = np.r_[boundaries["below"], boundaries["above"].iloc[-1]][wide]
     # Plain text is drawn much faster than a second axis with ticks.
     for middle, category in zip(((edges[1:] + edges[:-1]) / 2)[wide], names, strict=True):
         text, look = f"{category:g}".replace("-", "−"), {"fontsize": 7, "color": INK}

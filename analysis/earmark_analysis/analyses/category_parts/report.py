@@ -27,12 +27,12 @@ _FIT = (
 def scales_part(terms: Mapping[str, TermScales], colouring: Colouring | None, *, dispersion: bool) -> Part:
     tables, brief = scale_tables(terms), len(terms) > MOST_IN_FULL
     scaled = {name: term for name, term in terms.items() if term.lead.defined}
-    missing = _once(terms, lambda t: "" if t.lead.defined else f"The scale is undefined, as {t.lead.note}.")
+    missing = _once(terms, lambda t: "" if t.lead.defined else f"Thurstone scales are undefined, as {t.lead.note}.")
     findings = [_summary(scaled)] if brief and scaled else [_range(term) for term in scaled.values()]
     findings += _once(scaled, _lead)
     notes = _once(scaled, _unused) + _once(scaled, _undefined) + _once(scaled, lambda t: _placed(t, dispersion, brief))
 
-    blocks: list[Block] = [Text(text, warning=True) for text in missing]
+    blocks: list[Block] = [Text(f"{text} The mean ratings are in tables/clips.csv.", warning=True) for text in missing]
     if scaled:
         blocks += [Text(" ".join([_UNIT, *_once(scaled, _lead), *notes])), _fit_table(scaled, brief=brief)]
     if brief and scaled:
@@ -85,7 +85,7 @@ def _summary(terms: Mapping[str, TermScales]) -> str:
 def _lead(term: TermScales) -> str:
     if term.lead.method == (RANDOM if term.few else ML):
         reason = f"as most clips have under {FEW_RATINGS} ratings and a fixed value for each would stretch the scale"
-        return f"The random-effect fit is the one to report, {reason}." if term.few else ""
+        return f"The random-effect fit is shown, {reason}." if term.few else ""
     usual = term.fits[RANDOM if term.few else ML]
     return (
         f"The {_fit_name(term.lead.method)} is shown: the {_fit_name(usual.method)} is undefined, as {usual.note}."
@@ -106,7 +106,7 @@ def _undefined(term: TermScales) -> str:
 def _unused(term: TermScales) -> str:
     sentences = []
     if term.unused:
-        names = ", ".join(f"{category:g}" for category in term.unused)
+        names = ", ".join(f"{category:g}" for category in term.unused).replace("-", "−")
         sentences.append(
             f"Nobody chose categor{'y' if len(term.unused) == 1 else 'ies'} {names}. An unused category has no width "
             "or, at an end, no boundary."
@@ -133,7 +133,7 @@ def _placed(term: TermScales, dispersion: bool, brief: bool) -> str:
 
 
 def _legend(terms: Mapping[str, TermScales], colouring: Colouring | None) -> str:
-    text = "In each figure, the numbered bands are the categories."
+    text = "Each figure shows scale values, with the categories as numbered bands."
     points = [term for term in terms.values() if len(term.lead.clips) <= MOST_COLOURED]
     if colouring and points:
         text += " Dotted lines are the groups' means."
@@ -177,7 +177,7 @@ def _methods(terms: Mapping[str, TermScales], *, dispersion: bool) -> list[str]:
     descriptions = {
         ML: f"by maximum likelihood, as an ordered probit model with shared boundaries and {spread}",
         CLASSIC: "by least squares on the normal deviates of cumulative proportions other than 0 and 1",
-        RANDOM: f"with clip values as a normal random effect (adaptive quadrature with {NODES} points; posterior means)",
+        RANDOM: f"with clip values as a normal random effect ({NODES}-point adaptive quadrature, posterior means)",
     }
     done = [text for method, text in descriptions.items() if any(fit.method == method for fit in fits)]
     sentences = [f"Ratings were scaled by Thurstone's method of successive categories: {'; '.join(done)}."]

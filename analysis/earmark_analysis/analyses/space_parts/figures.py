@@ -33,11 +33,11 @@ def space_block(
     first, second, third, *_ = [*titles, *["Not fitted"] * missing]
     return Space(
         name,
-        f"{subject}{', in its first three dimensions' * (len(titles) > 3)}. Clips that lie close were heard as alike.",
+        f"{subject}{', in its first three dimensions' * (len(titles) > 3)}. Clips that lie close were judged alike.",
         coordinates.index.tolist(),
         np.c_[coordinates, np.zeros((len(coordinates), missing))][:, :3],
         (first, second, third),
-        groups=colouring.groups[coordinates.index].tolist() if colouring else None,
+        groups=colouring.pooled(len(COLOURS))[coordinates.index].tolist() if colouring else None,
         legend=colouring.name if colouring else "",
         audio=audio,
     )

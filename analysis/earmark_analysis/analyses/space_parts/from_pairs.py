@@ -46,9 +46,8 @@ def fit_spaces(
         pairs = pair_means(rows)
         silent = pairs.groupby("listener")["value"].transform("max") == 0
         if silent.any():
-            notes.append(
-                f"No part in the space{where}, as every value is 0: {listing(sorted(set(pairs['listener'][silent])))}."
-            )
+            names = listing(sorted(set(pairs["listener"][silent])))
+            notes.append(f"Left out of the space{where}, as all their values are 0: {names}.")
         if silent.all():
             continue
         pairs = pairs[~silent]

@@ -1,5 +1,6 @@
 """The timbre space from ratings on several terms."""
 
+import math
 from collections.abc import Mapping
 
 import numpy as np
@@ -11,7 +12,7 @@ from earmark_analysis.analyses.space_parts import report
 from earmark_analysis.analyses.space_parts.fitting import MOST_CLIPS, Fit, fit_space, fit_tables
 from earmark_analysis.progress import Progress, span
 from earmark_analysis.report.description import Section, Text
-from earmark_analysis.report.wording import count, decimal
+from earmark_analysis.report.wording import count, decimal, listing
 from earmark_analysis.stats.indscal import linked_sets
 from earmark_analysis.stats.mds_distances import profile_distances
 from earmark_analysis.stats.term_reduction import FEWEST_CLIPS
@@ -34,7 +35,7 @@ def space_from_terms(
 ) -> Part:
     """`scores` has a column for each term and is indexed by listener and clip; `attributes` holds numbers by clip."""
     terms, rated = len(scores.columns), scores.index.get_level_values("clip").nunique()
-    fewest = max(2, (terms + 1) // 2)
+    fewest = math.ceil(0.75 * terms)  # with fewer, a listener's weights would show which terms they lack
     widths = _widths(scores, scales)
     scores = scores / widths
     means = scores.groupby(level="clip").mean()
@@ -67,12 +68,14 @@ def space_from_terms(
             f"{decimal(of_means.space.stress, 3)}, since averaging removes noise, and its distances correlate with "
             f"these at r = {decimal(alike)}. It is in tables/space_from_means.csv."
         )
+        if absent := sorted(set(scores.index.unique("listener")) - set(lead.space.weights.index)):
+            notes.append(f"Without varying ratings on three quarters of the terms, {listing(absent)} took no part.")
     else:
         notes.append(
             f"It is fitted to the mean ratings{obstacle and f', as {obstacle}'}, so listeners have no weights."
         )
     if terms <= dimensions:
-        findings[0] += f" With only {terms} terms, it is little more than a rotation of their ratings."
+        findings[0] += " With as many dimensions as terms, it shows the terms and does not summarise them."
     if len(means) < rated:
         notes.append(f"Left out, as rated on half of the terms or fewer: {count(rated - len(means), 'clip')}.")
 
@@ -80,10 +83,12 @@ def space_from_terms(
     method = f"Distances between clips were the Euclidean distances between {source} on the {terms} terms"
     if widths.nunique() > 1:
         method += ", each divided by the width of its scale"
-    if (means if singly is None else scores).isna().any(axis=None):
+    if (means if singly is None else scores[scores.count(axis=1) >= fewest]).isna().any(axis=None):
         method += ", taken over the terms that both clips had and rescaled to the full number"
     methods = [f"{method}.", *report.methods([lead])]
     if lead is not of_means:
+        if (scores.count(axis=1) < fewest).any():
+            methods.insert(1, "A listener's clip counted only with ratings on three quarters of the terms.")
         methods.append("For comparison, the distances between mean ratings were scaled too.")
     blocks = [Text(" ".join([*findings, *notes])), *report.blocks("space", "The timbre space", lead, dressing, curves)]
     return Part(
@@ -100,7 +105,7 @@ def _without(reason: str) -> Part:
 
 
 def _widths(scores: pd.DataFrame, scales: Mapping[str, tuple[float, float]]) -> pd.Series:
-    """What each term is divided by, so that a longer scale does not weigh more. Undeclared scales must differ plainly."""
+    """What each term is divided by, so that a longer scale weighs no more. Undeclared ones must differ threefold."""
     if all(term in scales for term in scores):
         return pd.Series({term: scales[term][1] - scales[term][0] or 1.0 for term in scores})
     seen = (scores.max() - scores.min()).where(lambda width: width > 0)

@@ -47,8 +47,23 @@ def findings(subject: str, fit: Fit, labels: Mapping[str, str]) -> list[str]:
         if ends := [f"{'rises' if r > 0 else 'falls'} with “{name}” (r = {decimal(r)})" for name, r in poles]:
             meanings.append(f"Dimension {number} {' and '.join(ends)}.")
     if meanings and len(meanings) < size:
-        meanings.append(f"Nothing follows the other{'s' * (size - len(meanings) > 1)} at |r| ≥ {CLOSELY:g}.")
-    return [text, " ".join(meanings)] if meanings else [text]
+        meanings.append(f"No other dimension has a correlation of {CLOSELY:g} or stronger.")
+    return list(filter(None, [text, " ".join(meanings), _differences(fit)]))
+
+
+def _differences(fit: Fit) -> str:
+    """The third dimension and those after it are narrow, so their weights are mostly noise."""
+    if not fit.individual or len(fit.dimensions) < 2:
+        return ""
+    weights = fit.space.weights.iloc[:, :2]
+    shares = (weights["dim2"] / weights.sum(axis=1)).round(9)
+    if shares.max() - shares.min() < 0.01:
+        return "The listeners weight dimensions 1 and 2 alike, so the directions of those axes mean little."
+    first, second = (
+        f"“{name}” ({decimal(weights.at[name, 'dim1'])} and {decimal(weights.at[name, 'dim2'])})"
+        for name in (shares.idxmin(), shares.idxmax())
+    )
+    return f"Listeners' weights for dimensions 1 and 2, which average 1, differ most between {first} and {second}."
 
 
 def _poles(fit: Fit, labels: Mapping[str, str]) -> list[list[tuple[str, float]]]:
@@ -91,7 +106,7 @@ def _correlations(fit: Fit, labels: Mapping[str, str]) -> list[Table]:
         r = rows.pivot(index="variable", columns="dimension", values="r").dropna(how="all")
         strongest = r.abs().max(axis=1).nlargest(MOST_LISTED if kind == "term" else MOST_ATTRIBUTES).index
         shown = r.loc[strongest].assign(closest=r.abs().idxmax(axis=1)).sort_values("closest", kind="stable")
-        shown = shown.drop(columns="closest").rename(index=labels if kind == "term" else {}, columns=_heading)
+        shown = shown.drop(columns="closest").round(3).rename(index=labels if kind == "term" else {}, columns=_heading)
         what = "the terms' mean ratings" if kind == "term" else "the clips' numeric attributes"
         caption = f"Pearson's r between the dimensions and {what}."
         if len(shown) < len(r):
@@ -101,8 +116,10 @@ def _correlations(fit: Fit, labels: Mapping[str, str]) -> list[Table]:
 
 
 def _weights(fit: Fit) -> list[Block]:
-    rows = fit.space.weights.assign(Stress=fit.space.listener_stress).sort_values(
-        "Stress", ascending=False, kind="stable"
+    rows = (
+        fit.space.weights.round(3)
+        .assign(Stress=fit.space.listener_stress)
+        .sort_values("Stress", ascending=False, kind="stable")
     )
     caption = "Each listener's weights and stress, with the worst fit first. A high weight stretches a dimension."
     if len(rows) > MOST_LISTED / 2:
@@ -132,9 +149,8 @@ def methods(fits: list[Fit]) -> list[str]:
         )
     if not all(found.individual for found in fits):
         sentences.append(f"{'Spaces from one matrix were' if individual else 'It was'} rotated to principal axes.")
-    sentences.append(
-        f"Kruskal's stress-1 was computed for 1 to {count(max(len(f.stress) for f in fits), 'dimension')}."
-    )
+    most = max(len(found.stress) for found in fits)
+    sentences.append(f"Kruskal's stress-1 was computed for up to {count(most, 'dimension')}.")
     if any(len(found.correlations) for found in fits):
         kinds = {"term": "the terms' mean ratings", "attribute": "the clips' numeric attributes"}
         present = [text for kind, text in kinds.items() if any((f.correlations["kind"] == kind).any() for f in fits)]

@@ -26,7 +26,7 @@ RARE = 0.01
 
 @dataclass(frozen=True, eq=False)
 class Clusters:
-    """`terms` is indexed by term, the most frequent first. `matrix` correlates those that were clustered, in that order.
+    """`terms` is indexed by term, the most frequent first. `matrix` correlates the clustered ones, in that order.
 
     Its columns are `trials, share, low, high, cluster, representative, representative_at_half`, and `reason` for a
     term that was not clustered.
@@ -75,14 +75,14 @@ def _frequencies(marks: pd.DataFrame) -> pd.DataFrame:
 
 
 def clusters_part(found: Clusters, terms: pd.DataFrame, *, given: bool, seed: int) -> Part:
-    """`terms` is `found.terms` with `label` and `chosen`. `given` says whether the researcher set the number of clusters."""
+    """`terms` is `found.terms` with `label` and `chosen`. `given`: the researcher set the number of clusters."""
     most = terms.head(3)
     frequency = (
         "Marked most often: " + ", ".join(f"“{t.label}” ({t.share:.0%} of trials)" for t in most.itertuples()) + "."
     )
     left_out = [
         f"Left out as {why}: {listing(rows['label'].tolist())}."
-        for why, rows in terms[terms["reason"] != ""].groupby("reason")
+        for why, rows in terms[terms["cluster"].isna()].groupby("reason")
     ]
     sections = [Section("Selection frequency", [Text(" ".join([frequency, *left_out])), figures.frequency_plot(terms)])]
     methods = [
@@ -90,7 +90,7 @@ def clusters_part(found: Clusters, terms: pd.DataFrame, *, given: bool, seed: in
         "clustered on both listeners and clips.",
         *(
             f"Terms were left out if {why} ({n:,})."
-            for why, n in terms["reason"].value_counts().sort_index().items()
+            for why, n in found.terms["reason"].value_counts().sort_index().items()
             if why
         ),
     ]
@@ -100,7 +100,8 @@ def clusters_part(found: Clusters, terms: pd.DataFrame, *, given: bool, seed: in
         return Part(findings=[frequency, why], sections=sections, methods=methods)
 
     heads = clustered[clustered["representative"]]
-    finding = f"The {count(len(clustered), 'term')}{' in use' * (len(clustered) < len(terms))} fall into {count(len(heads), 'cluster')}."
+    which = count(len(clustered), "term" if len(clustered) == len(terms) else "remaining term")
+    finding = f"The {which} fall into {count(len(heads), 'cluster')}."
     text = f"{finding} Each is represented by its most frequent term."
     if not clustered["representative"].equals(clustered["representative_at_half"]):
         halved = clustered.loc[clustered["representative_at_half"], "label"].tolist()

@@ -1,6 +1,7 @@
 """The figures of term reduction. Each takes its terms under the names that the reader sees."""
 
 from collections.abc import Collection
+from itertools import combinations
 from typing import Any
 
 import numpy as np
@@ -9,7 +10,6 @@ from matplotlib import colormaps
 from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection
 from matplotlib.figure import Figure
-from matplotlib.ticker import PercentFormatter
 from numpy.typing import NDArray
 from scipy.cluster import hierarchy
 
@@ -21,26 +21,27 @@ from earmark_analysis.stats.indscal import Configuration
 from earmark_analysis.stats.term_reduction import term_tree
 
 MOST_NAMED = 50
+MOST_BARS = 36
 MOST_WITH_NUMBERS = 16
 _ROW = 0.125
 
 
 def frequency_plot(terms: pd.DataFrame) -> Plot:
     """`terms` has `label, share, low, high, chosen`, with the most frequent first."""
-    shown = terms.head(MOST_NAMED)
+    shown = terms.head(MOST_BARS)
 
     def draw(figure: Figure) -> None:
         axes, rows = figure.subplots(), np.arange(len(shown))
-        axes.barh(rows, shown["share"], 0.72, color=np.where(shown["chosen"], COLOURS[0], PALE))
+        axes.barh(rows, shown["share"], 0.72, color=np.where(shown["chosen"], COLOURS[5], PALE))
         axes.hlines(rows, shown["low"], shown["high"], color=INK, linewidth=0.7)
         _name_rows(axes, shown["label"].tolist(), shown["chosen"].tolist())
-        axes.xaxis.set_major_formatter(PercentFormatter(1))
+        axes.xaxis.set_major_formatter(lambda share, _: f"{100 * share:g}%")
         axes.set(xlabel="Share of trials in which the term was marked", xlim=(0, None))
         axes.grid(axis="x")
 
     which = "each term was" if len(shown) == len(terms) else f"the {len(shown)} most frequent terms were"
     caption = f"How often {which} marked, with 95% intervals. A dot marks a suggested term."
-    return Plot("term-frequency", caption, draw, (6.5, 0.7 + _ROW * len(shown)))
+    return Plot("term-frequency", caption, draw, (6.5, 0.6 + 0.11 * len(shown)))
 
 
 def map_plot(space: Configuration, terms: pd.DataFrame) -> Plot:
@@ -67,11 +68,16 @@ def map_plot(space: Configuration, terms: pd.DataFrame) -> Plot:
         f"The terms in two dimensions (stress {decimal(space.stress, 3)}): terms that suit the same clips lie close. "
         "A line joins each term to its cluster's representative."
     )
-    return Plot("term-map", caption + " Only representatives are named." * (len(named) < len(terms)), draw, (6.5, 5))
+    return Plot(
+        "term-map",
+        caption + f" Only {len(named)} representatives are named." * (len(named) < len(terms)),
+        draw,
+        (6.5, 5),
+    )
 
 
 def tree_plot(tree: NDArray[Any], terms: pd.DataFrame) -> Plot:
-    """`terms` is in the order of the tree's leaves, with `label, cluster, representative`, and the most frequent first."""
+    """`terms` has `label, cluster, representative` for the tree's leaves, with the most frequent first."""
     clusters = terms["cluster"].nunique()
     leaves = len(terms) if len(terms) <= MOST_NAMED else int(np.clip(clusters, 2, MOST_NAMED))
     members = [[term] for term in range(len(terms))]
@@ -109,13 +115,13 @@ def matrix_plot(matrix: pd.DataFrame, labels: pd.Series, chosen: Collection[str]
     def draw(figure: Figure) -> None:
         axes = figure.subplots()
         image = axes.imshow(values, colormaps["RdBu"].with_extremes(bad=GREY), vmin=-1, vmax=1, interpolation="none")
-        figure.colorbar(image, ax=axes, label="Pearson's r", shrink=0.6).outline.set_visible(False)  # type: ignore[operator]
+        figure.colorbar(image, ax=axes, label="Pearson's r", shrink=0.6).outline.set_visible(False)
         _name_rows(axes, labels[order].tolist(), [term in chosen for term in order], longest=20)
         axes.set_xticks(range(size), [shorten(label, 20) for label in labels[order]], rotation=90, fontsize=7)
         axes.tick_params(length=0, labelsize=7 if size <= 36 else 6)
         axes.spines[:].set_visible(False)
         axes.set_ylim(size - 0.5, -0.5)
-        for row, column in zip(*np.tril_indices(size if size <= MOST_WITH_NUMBERS else 0, -1), strict=True):
+        for column, row in combinations(range(size if size <= MOST_WITH_NUMBERS else 0), 2):
             if not np.isnan(r := values[row, column]):
                 look = {"color": "white" if abs(r) > 0.6 else INK, "fontsize": 5.5 if size > 10 else 7}
                 axes.text(column, row, decimal(r).replace("0.", "."), look, ha="center", va="center", in_layout=False)

@@ -71,7 +71,7 @@ def pruning_part(
         {"term": matrix.index[first], "other": matrix.index[second], "r": matrix.to_numpy()[first, second]}
     )
     tables = {"term_correlations": correlations} if len(correlations) else {}
-    shown = list(preferred)[:MOST_NAMED]
+    shown = matrix.index.tolist() if len(matrix) <= MOST_NAMED else list(preferred)[:MOST_NAMED]
     among = matrix.loc[shown, shown]
     if len(shown) < 2:
         return Pruning(terms=terms, tables=tables)
@@ -83,7 +83,7 @@ def pruning_part(
         _pruned(preferred, dropped, labels, limits, noun),
         _paired(pairs, matrix.loc[chosen, chosen], labels, limits),
     ]
-    subject = f"the {noun}s" if len(shown) == len(preferred) else f"the first {len(shown)} {noun}s"
+    subject = "the terms" if len(shown) == len(matrix) else f"the first {count(len(shown), noun)}"
     blocks: list[Block] = [
         Text(" ".join([*filter(None, findings), "This is a suggestion, for you to edit."])),
         matrix_plot(among, labels, chosen, subject),
@@ -112,6 +112,8 @@ def pruning_part(
 
 
 def _pruned(preferred: Sequence[str], dropped: dict[str, str], labels: pd.Series, limits: Limits, noun: str) -> str:
+    if len(preferred) < 2:
+        return ""
     if not dropped:
         return f"No two of the {count(len(preferred), noun)} correlate above {limits.prune_above:g}, so none is pruned."
     return (
@@ -125,7 +127,10 @@ def _paired(pairs: list[tuple[str, str, float]], matrix: pd.DataFrame, labels: p
         return f"“{labels[first]}” and “{labels[second]}” (r = {decimal(r)})"
 
     if pairs:
+        first = "; ".join(named(*pair) for pair in pairs[:5])
         more = f"; and {len(pairs) - 5:,} more" * (len(pairs) > 5)
-        return f"The kept terms hold {count(len(pairs), 'opposite pair')}: {'; '.join(named(*p) for p in pairs[:5])}{more}."
+        return f"The kept terms hold {count(len(pairs), 'opposite pair')}: {first}{more}."
+    if len(matrix) < 2:
+        return ""
     nearest = "".join(f" The nearest are {named(*pair)}." for pair in opposite_pairs(matrix, 0)[:1])
     return f"No two kept terms correlate below {decimal(limits.opposite_below)}, so none are opposites.{nearest}"
