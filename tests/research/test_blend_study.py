@@ -78,7 +78,7 @@ def mixes():
 
 
 def likeness(heard, mix):
-    """The best coherence of the mix's unfaded middle with what was heard, by magnitude, since filtering shifts phase."""
+    """The correlation and the ratio of two magnitude spectra, taken between the fades. Filtering shifts phase."""
     middle = slice(round(0.06 * 44_100), round(0.29 * 44_100))
     spectra = [signal.periodogram(samples[middle], window="hann")[1][60:] ** 0.5 for samples in (heard, mix)]
     return np.corrcoef(*spectra)[0, 1], np.linalg.norm(spectra[0]) / np.linalg.norm(spectra[1])

@@ -5,7 +5,7 @@ from earmark_studies import storage
 
 
 class StoredCache:
-    """Descriptors kept in the server's storage, where every worker finds them. The folder may be emptied at any time."""
+    """Descriptors in the server's storage, where every worker finds them. They may be deleted at any time."""
 
     def get(self, key: str) -> bytes | None:
         try:

@@ -33,7 +33,9 @@ def work(run: Run, folder: Path, progress: Progress) -> Outcome:
     try:
         for start in reversed(range(size, len(clips), size)):
             settings = run.settings | {"whole": run.pk, "start": start, "size": size}
-            queue.enqueue("describe_share", f"{run}: from clip {start + 1:,}", run.study or run.clip_set, settings)
+            queue.enqueue(
+                "describe_share", f"{run}: from clip {start + 1:,}", run.study or run.clip_set or run.project, settings
+            )
         found = describe_sources(_sources(clips), _choices(run), cache=StoredCache(), progress=span(progress, 0, 0.7))
     finally:
         Run.objects.filter(job="describe_share", settings__whole=run.pk).delete()

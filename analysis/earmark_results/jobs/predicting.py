@@ -24,7 +24,7 @@ def work(run: Run, folder: Path, progress: Progress) -> Outcome:
             storage.fetch(f"{stored}/{name}", Path(local, name))
         model = load_model(Path(local))
     batch = Upload.objects.filter(batch=run.settings["batch"], clip_set=None).order_by("pk")
-    rows, notes = [], []
+    rows, shown, notes = [], [], []
     for done, upload in enumerate(batch):
         progress(done / len(batch), f"Listening to {upload.name}")
         try:
@@ -34,9 +34,9 @@ def work(run: Run, folder: Path, progress: Progress) -> Outcome:
             notes.append(naming(upload.name, error))
             continue
         rows.append([upload.name, prediction.label, *prediction.probabilities.values()])
+        shown.append([upload.name, prediction.label, f"{prediction.probabilities[prediction.label]:.0%}"])
         notes += [f"{upload.name}: {prediction.caution}"] * bool(prediction.caution)
     write_csv(folder / "predictions.csv", ["clip", "predicted", *(f"p_{label}" for label in model.card.classes)], rows)
-    shown = [[name, label, f"{max(shares):.0%}"] for name, label, *shares in rows]
     return Outcome(
         f"{plural(len(rows), 'file')} classified.", notes, {"rows": shown}, lambda: uploads.forget(batch.all())
     )

@@ -52,7 +52,7 @@ def _winds() -> Clips:
         }
         heard |= {f"simulated_{a}_{b}": heard[f"simulated_{a}"] for a, b in timbre.PAIRS}
         instrument = ("flute", "clarinet", "trumpet", "oboe")[2 * (corner[0] > 0.5) + (corner[2] > 0.5)]
-        sound = tones.sustained(*qualities, seed=number)  # type: ignore[call-arg]
+        sound = tones.sustained(qualities[0], qualities[1], qualities[2], number)
         yield f"wind_{number + 1:02}", sound, {"instrument": instrument, **heard}
 
 

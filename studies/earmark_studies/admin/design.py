@@ -13,7 +13,7 @@ from earmark_analysis.audio.recipe import Recipe
 from earmark_analysis.errors import InputError
 from earmark_studies import editing
 from earmark_studies.admin.base import show
-from earmark_studies.admin.settings_form import SettingsForm
+from earmark_studies.admin.settings_form import Choices, SettingsForm
 from earmark_studies.admin.studies import StudyAdmin
 from earmark_studies.design.fields import Settings, section
 from earmark_studies.design.study import StudySettings
@@ -92,7 +92,7 @@ def _edit_part(request: HttpRequest, study: Study, part: Part, stored: dict[str,
     kind = get_kind(part.kind)
     sets = list(ClipSet.objects.filter(project=study.project_id).values_list("pk", "name"))
     stored |= {"clips": part.clip_set_id, "examples": part.example_set_id} if kind.plays_clips else {}
-    choices = {"clips": sets, "examples": [("", "The part's own clips"), *sets]}
+    choices: Choices = {"clips": sets, "examples": [("", "The part's own clips"), *sets]}
     shown = {name: value for name, value in stored.items() if value is not None}
     form = SettingsForm(request, _with_clips(kind.name), shown, languages=study.design.languages, choices=choices)
 

@@ -48,7 +48,8 @@ class Group:
             if name in values or info.is_required():
                 control.fill(values.get(name))
             else:  # a default may be written in a short form, which validation spells out
-                adapter = TypeAdapter(Annotated[info.annotation, *info.metadata, None])
+                whole: Any = Annotated[info.annotation, *info.metadata, None]
+                adapter = TypeAdapter(whole)
                 control.fill(adapter.dump_python(adapter.validate_python(info.default), mode="json"))
         return self
 
