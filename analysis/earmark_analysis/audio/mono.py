@@ -5,6 +5,7 @@ import tempfile
 import weakref
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
+from functools import reduce
 from itertools import chain
 from typing import IO, Any
 
@@ -105,7 +106,7 @@ def padded(samples: Samples, start: int, stop: int) -> np.ndarray:
 
 def peak(samples: Samples) -> float:
     """The largest magnitude; NaN if a sample is."""
-    return float(np.max([(block.max(), -block.min()) for block in blocks(samples)], initial=0))
+    return float(reduce(np.maximum, (side for block in blocks(samples) for side in (block.max(), -block.min())), 0))
 
 
 def is_silent(samples: Samples) -> bool:

@@ -34,7 +34,12 @@ class Described:
 def describe(sound: Sound | Mono, descriptors: DescriptorSet, silence_db: float = SILENCE_DB) -> Described:
     """Mix to mono, resample, trim silence and compute the frame series. An `InputError` continues "<name>: "."""
     mono = mix_down(sound)
-    samples, lead_s = _prepare(mono, descriptors, silence_db)
+    whole = _resampled(mono, descriptors)
+    samples, lead_s = whole, 0.0
+    if descriptors.trims:
+        samples = trim_silence(whole, descriptors.rate, silence_db)
+        quiet = lead_in(whole, peak(whole) * 10 ** (-silence_db / 20))
+        lead_s = lead_in(mono.samples, 0) / mono.rate + quiet / descriptors.rate
     fingerprint = hashlib.sha256()
     for block in blocks(strip_zeros(mono.samples)):
         fingerprint.update(block + 0.0)  # adding zero turns -0.0 into 0.0
@@ -50,19 +55,16 @@ def describe(sound: Sound | Mono, descriptors: DescriptorSet, silence_db: float 
 
 def summarise(sound: Sound | Mono, descriptors: DescriptorSet) -> np.ndarray:
     """As `describe`, but one number for each of `descriptors.columns`, with NaN where it is undefined."""
-    return descriptors.summary(_prepare(mix_down(sound), descriptors, SILENCE_DB)[0])
+    whole = _resampled(mix_down(sound), descriptors)
+    return descriptors.summary(trim_silence(whole, descriptors.rate, SILENCE_DB) if descriptors.trims else whole)
 
 
-def _prepare(mono: Mono, descriptors: DescriptorSet, silence_db: float) -> tuple[Samples, float]:
-    """The samples to describe, and the time at which they begin."""
+def _resampled(mono: Mono, descriptors: DescriptorSet) -> Samples:
+    """Where silence is trimmed, zeros go first, so that padding cannot shift the new samples."""
     highest = peak(mono.samples)
     if not np.isfinite(highest):
         raise InputError("some of its samples are not numbers. Export it again.")
     if highest < 10 ** (SILENT_DBFS / 20):
         raise TooLittleSoundError("it is silent, or its channels cancel when mixed to mono. Check the recording.")
-    if not descriptors.trims:
-        return mono.resampled(descriptors.rate).samples, 0.0
-    resampled = replace(mono, samples=strip_zeros(mono.samples)).resampled(descriptors.rate).samples
-    quiet = lead_in(resampled, peak(resampled) * 10 ** (-silence_db / 20))
-    lead_s = lead_in(mono.samples, 0) / mono.rate + quiet / descriptors.rate
-    return trim_silence(resampled, descriptors.rate, silence_db), lead_s
+    unpadded = replace(mono, samples=strip_zeros(mono.samples)) if descriptors.trims else mono
+    return unpadded.resampled(descriptors.rate).samples

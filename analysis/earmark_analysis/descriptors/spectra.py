@@ -7,7 +7,8 @@ import numpy as np
 
 from earmark_analysis.audio.mono import Samples, padded
 
-SAMPLES_AT_ONCE = 2**18
+SAMPLES_AT_ONCE = 2**17
+"""Of windowed frames: few enough to stay in the processor's cache."""
 
 
 @cache
@@ -30,6 +31,23 @@ def framed(samples: np.ndarray, size: int, hop: int) -> np.ndarray:
 def spectra(frames: np.ndarray, window: np.ndarray, points: int | None = None) -> np.ndarray:
     """The FFT of each windowed frame, divided by its length. With no scaling, NumPy would compute it in 64 bits."""
     return np.fft.rfft(frames * window, points, norm="forward")
+
+
+def amplitudes(frames: np.ndarray, bins: int, floor: float = 0) -> np.ndarray:
+    """The first `bins` of each frame's amplitude spectrum under a Hann window, with 0 for those under `floor`.
+
+    A constant offset is no part of a sound, and is taken out. It lies in bin 0 and, by half, in bin 1.
+    """
+    found = np.empty((len(frames), bins), np.float32)
+    at_once = SAMPLES_AT_ONCE // frames.shape[1]
+    for first in range(0, len(frames), at_once):
+        spectrum = spectra(frames[first : first + at_once], hann(frames.shape[1]))
+        spectrum[:, 1] += spectrum[:, 0] / 2
+        part = np.abs(spectrum[:, :bins], out=found[first : first + at_once])
+        if floor:
+            part *= part > floor
+    found[:, 0] = 0
+    return found
 
 
 def band_powers(

@@ -24,17 +24,17 @@ def brief(series: np.ndarray) -> np.ndarray:
 def full(series: np.ndarray, resolution: np.ndarray) -> np.ndarray:
     """(series, `FULL`).
 
-    Skewness and excess kurtosis are those of the series with Gaussian noise of SD `resolution` added. For a series
-    that hardly moves they therefore go to 0, where they would otherwise describe its rounding errors.
+    Skewness and excess kurtosis are 0 for a series whose SD is under its `resolution` plus a thousandth of its mean.
+    There they would describe nothing but rounding errors.
     """
     result = np.empty((len(series), len(FULL)))
     for rows in _groups(series):
         count, mean, deviations = _centred(series[rows])
         squares = deviations * deviations
         variance = squares.sum(axis=1) / count
-        blurred = variance + (resolution[rows] + 0.001 * np.abs(mean)) ** 2
-        skewness = np.vecdot(squares, deviations) / count / blurred**1.5
-        kurtosis = (np.vecdot(squares, squares) / count - 3 * variance**2) / blurred**2
+        steady = variance < (resolution[rows] + 0.001 * np.abs(mean)) ** 2
+        skewness = np.where(steady, 0, np.vecdot(squares, deviations) / count / variance**1.5)
+        kurtosis = np.where(steady, 0, np.vecdot(squares, squares) / count / variance**2 - 3)
 
         ordered = np.sort(series[rows], axis=1)  # NaN goes last
         places = _QUANTILES[:, None] * np.maximum(count - 1, 0)

@@ -17,6 +17,8 @@ from earmark_analysis.descriptors.timbre.columns import UNITS
 from earmark_analysis.report.style import COLOURS, GREY, INK, PALE
 from earmark_analysis.report.wording import decimal, shorten
 
+_COLOURS = (*COLOURS[:7], "#882255", "#999933", "#332288", "#8A8F98")
+"""After Okabe and Ito's, without the yellow that is lost on white, come some of Paul Tol's."""
 _MARKERS = "os^Dv"
 _REGISTERS = {"low": 0, "mid": 1, "middle": 1, "high": 2}
 _OTHERS = "others"
@@ -28,7 +30,9 @@ def histograms(figure: Figure, values: pd.DataFrame, classes: pd.Series | None) 
     for index, (axes, (name, column)) in enumerate(
         zip(_panels(figure, values.shape[1], 3), values.items(), strict=True)
     ):
-        edges = np.histogram_bin_edges(column.dropna(), min(30, max(8, round(2 * column.count() ** 0.5))))
+        low, high = column.min(), column.max()
+        crowded = low > 0 and column.quantile(0.75) < low + (high - low) / 8  # by a long tail
+        edges = (np.geomspace if crowded else np.linspace)(low, high, min(30, max(8, round(2 * column.count() ** 0.5))))
         for row, (_, members, style) in enumerate(groups):
             counts = np.histogram(column[members].dropna(), edges)[0]
             heights = 0.9 * counts / max(1, counts.max())
@@ -39,7 +43,12 @@ def histograms(figure: Figure, values: pd.DataFrame, classes: pd.Series | None) 
         axes.tick_params(axis="y", length=0)
         axes.spines["left"].set_visible(False)
         axes.set_xlabel(_with_unit(str(name)), fontsize=7)
-        axes.locator_params(axis="x", nbins=4)
+        if crowded:
+            axes.set_xscale("log")
+            axes.set_xticks(ticks := np.geomspace(low, high, 7)[1::2], [f"{float(f'{tick:.3g}'):g}" for tick in ticks])
+            axes.minorticks_off()
+        else:
+            axes.locator_params(axis="x", nbins=4)
 
 
 def maps(figure: Figure, places: pd.DataFrame, shares: np.ndarray, classes: pd.Series | None) -> None:
@@ -106,13 +115,19 @@ def _panels(figure: Figure, count: int, across: int) -> list[Axes]:
 
 
 def _style(index: int) -> dict[str, Any]:
-    return {"color": COLOURS[index % 7], "marker": _MARKERS[index % len(_MARKERS)]}
+    return {"color": _COLOURS[index % len(_COLOURS)], "marker": _MARKERS[index % len(_MARKERS)]}
+
+
+def _order(level: str) -> tuple[object, ...]:
+    """Registers from low to high, numbers by their size, and names as a person would sort them."""
+    number = pd.to_numeric(level, errors="coerce")
+    return _REGISTERS.get(level, 3), math.inf if pd.isna(number) else number, natural_key(level)
 
 
 def _groups(classes: pd.Series) -> Iterator[tuple[str, pd.Series, dict[str, Any]]]:
     """Each class's name, members and style. The smallest of too many classes are drawn as one."""
     largest = classes.value_counts().index[:MOST_CLASSES]
-    for index, level in enumerate(sorted(largest, key=lambda name: (_REGISTERS.get(name, 3), natural_key(name)))):
+    for index, level in enumerate(sorted(largest, key=_order)):
         yield shorten(level, 24), classes == level, _style(index)
     if (rest := classes.notna() & ~classes.isin(largest)).any():
         yield _OTHERS, rest, {"color": GREY, "marker": "."}
@@ -126,7 +141,7 @@ def _points(axes: Axes, x: pd.Series, y: pd.Series, classes: pd.Series | None) -
         return None
     axes.scatter(x[classes.isna()], y[classes.isna()], color=PALE, **look)
     numbers = pd.to_numeric(classes, errors="coerce")
-    if classes.nunique() > MOST_CLASSES and numbers.count() == classes.count():
+    if classes.nunique() > len(_COLOURS) and numbers.count() == classes.count():
         return axes.scatter(x, y, c=numbers, **look)
     for _, members, style in _groups(classes):
         axes.scatter(x[members], y[members], **style, **look)

@@ -13,6 +13,7 @@ FEWEST_FOR_TSNE = 10
 MOST_FOR_TSNE = 2000
 MOST_COMPONENTS = 50
 LARGEST_Z = 4
+ALIKE = 0.9
 
 
 def separation(values: pd.DataFrame, classes: pd.Series) -> pd.DataFrame:
@@ -51,6 +52,17 @@ def correlations(values: pd.DataFrame, targets: pd.DataFrame) -> pd.DataFrame:
     table = pd.concat(parts, ignore_index=True)
     table.insert(7, "p_holm", holm(table["p"]))
     return table
+
+
+def unlike(table: pd.DataFrame, values: pd.DataFrame, most: int) -> pd.DataFrame:
+    """The first rows of `table`, skipping each `descriptor` whose ranks follow those of an earlier one."""
+    first = table.head(20 * most)
+    alike = values[first["descriptor"]].rank().corr().abs().to_numpy() > ALIKE
+    kept: list[int] = []
+    for row in range(len(first)):
+        if not alike[row, kept].any():
+            kept.append(row)
+    return first.iloc[kept[:most]]
 
 
 def standardised(values: pd.DataFrame) -> np.ndarray:

@@ -9,7 +9,6 @@ import pandas as pd
 from earmark_analysis.descriptors.erb import CENTRES
 from earmark_analysis.descriptors.reporting import figures, measures
 from earmark_analysis.descriptors.reporting.inputs import MOST_CLASSES, Material, matched
-from earmark_analysis.descriptors.statistics import FULL
 from earmark_analysis.report.description import Block, Plot, Report, Section, Table, Text
 from earmark_analysis.report.wording import count, decimal, listing, p_value
 
@@ -27,14 +26,14 @@ def add_histograms(report: Report, data: Material, attribute: str | None) -> Non
     rows = 1
     if classes is not None and 2 <= classes.nunique() <= classes.count() / 2:
         table = report.tables["separation"] = measures.separation(data.values, classes)
-        best = _unlike(table.dropna())
+        best = measures.unlike(table.dropna(), data.values, MOST_PANELS)
         if len(best):
             shown, rows = best["descriptor"].tolist(), min(classes.nunique(), MOST_CLASSES + 1)
             report.findings.append(
                 f"The classes of “{attribute}” differ most in {shown[0]} (η² = {decimal(best['eta_squared'].iloc[0])})."
             )
             caption = f"Histograms by “{attribute}” of the descriptors that differ most. Each is scaled to its peak."
-            heading = "How far each descriptor separates the classes: 0 is chance and 1 is no overlap at all."
+            heading = "η² is the share of a descriptor's variance, by ranks, that lies between classes. Chance is 0."
             blocks = [
                 Table(heading, best.set_axis(["Descriptor", f"{data.noun.capitalize()}s", "η²"], axis=1)),
                 Text(
@@ -45,7 +44,7 @@ def add_histograms(report: Report, data: Material, attribute: str | None) -> Non
             ]
             report.methods.append(
                 "Descriptors were ranked by η² of the Kruskal–Wallis statistic, (H − k + 1) / (n − k) for k classes. "
-                "One statistic of each series is shown."
+                f"One that correlates above {measures.ALIKE} with a better one is not shown."
             )
     shown = shown[:MOST_PANELS]
     draw = partial(figures.histograms, values=data.values[shown], classes=classes if blocks else None)
@@ -77,9 +76,9 @@ def add_maps(report: Report, data: Material, attribute: str | None, seed: int) -
     placed = places["tsne1"].count()
     if placed:
         sample = f" It shows a random {placed:,} of the {data.noun}s." if placed < len(places) else ""
-        blocks.append(Text(f"t-SNE keeps neighbours together. Its clusters' sizes and distances mean little.{sample}"))
+        note = f"t-SNE keeps neighbours together. Its clusters' sizes and distances mean little.{sample}"
     else:
-        blocks.append(Text(f"t-SNE needs {measures.FEWEST_FOR_TSNE} different {data.noun}s, so only PCA is shown."))
+        note = f"t-SNE needs {measures.FEWEST_FOR_TSNE} different {data.noun}s, so only PCA is shown."
     for name in _colourings(data, attribute):
         classes = None if name is None else data.attributes[name]
         caption = f"Each point is a {data.noun}" + ("." if name is None else f", coloured by “{name}”.")
@@ -87,7 +86,7 @@ def add_maps(report: Report, data: Material, attribute: str | None, seed: int) -
         blocks.append(Plot("map" if name is None else f"map-{name}", caption, draw, (6.5, 2.9)))
     if attribute is not None and (registers := data.registers()) is not None and attribute != data.column("register"):
         blocks += _register_maps(report, data, attribute, registers, components, seed)
-    report.sections.append(Section("Maps", blocks))
+    report.sections.append(Section("Maps", [*blocks, Text(note)]))
 
 
 def add_erb_curves(report: Report, data: Material, attribute: str | None, levels: pd.DataFrame) -> None:
@@ -142,7 +141,7 @@ def add_correlations(report: Report, data: Material, targets: pd.DataFrame, kind
     )
     if idle := targets.columns.difference(best["target"]).tolist():
         blocks.append(Text(f"Undefined for {listing(idle)}: too few clips, or no variation among them.", True))
-    rows = pd.concat([_unlike(part).head(3) for _, part in tested.groupby("target", sort=False)])
+    rows = pd.concat([measures.unlike(part, values, 3) for _, part in tested.groupby("target", sort=False)])
     shown = pd.DataFrame(
         {
             kind.capitalize(): rows["target"],
@@ -163,15 +162,9 @@ def add_correlations(report: Report, data: Material, targets: pd.DataFrame, kind
             "corrected p allows for that. Where Spearman's ρ is far below r, a few clips make the correlation."
         ),
         Plot(key, f"{which} against its closest descriptor.", draw, (6.5, 1.9 * math.ceil(len(best) / 3))),
-        Table(f"The three closest descriptors for each {kind}. tables/{key}.csv has all.", shown, key),
+        Table(f"The closest descriptors, leaving out those much like a closer one. tables/{key}.csv has all.", shown, key),
     ]
     report.sections.append(Section(title, blocks))
-
-
-def _unlike(table: pd.DataFrame) -> pd.DataFrame:
-    """The first rows, with one statistic of each series."""
-    series = table["descriptor"].str.replace(f"_({'|'.join(FULL)})$", "", regex=True)
-    return table[~series.duplicated()].head(MOST_PANELS)
 
 
 def _colourings(data: Material, attribute: str | None) -> list[str | None]:
@@ -197,5 +190,5 @@ def _register_maps(
         return []
     report.tables["register_maps"] = places
     caption = f"A t-SNE map for each “{attribute}” with {measures.FEWEST_FOR_TSNE} {data.noun}s or more, by register."
-    size = (6.5, 1.7 * math.ceil(places["class"].nunique() / 3))
+    size = (6.5, 1.5 * math.ceil(places["class"].nunique() / 3))
     return [Plot("register-maps", caption, partial(figures.register_maps, places=places), size)]

@@ -9,15 +9,19 @@ from earmark_analysis.audio.mono import Samples, padded, peak
 from earmark_analysis.descriptors import statistics
 from earmark_analysis.descriptors.base import DescriptorSet
 from earmark_analysis.descriptors.silence import sounding_frames
-from earmark_analysis.descriptors.spectra import frame_count, framed, hann, spectra
+from earmark_analysis.descriptors.spectra import amplitudes, frame_count, framed
 from earmark_analysis.descriptors.timbre import pitch, temporal
 from earmark_analysis.descriptors.timbre.columns import RESOLUTION, ROWS, SERIES, SINGLE, UNITS, WHOLE
 from earmark_analysis.descriptors.timbre.grid import FLOOR_DB, HOP, PITCH_EVERY, RATE, SIZE
 from earmark_analysis.descriptors.timbre.harmonic import harmonic
 from earmark_analysis.descriptors.timbre.spectral import spectral
 
-FRAMES_AT_ONCE = 1024
+FRAMES_AT_ONCE = 768
 _DELTA = np.arange(4, -5, -1, dtype=np.float32) / 60
+
+# glibc hands freed memory back to the system until it has seen a block this large freed. Without this line, every
+# clip's arrays would be faulted in afresh, which costs a quarter of the time.
+np.empty(2**24, np.uint8)
 
 
 @dataclass(frozen=True)
@@ -85,14 +89,13 @@ def _fill(table: np.ndarray, samples: Samples, first: int, highest: float) -> No
     inside = around[pitch.REACH : -pitch.REACH]
     floor = highest * 10 ** (-FLOOR_DB / 20)
 
-    amplitudes = np.abs(spectra(framed(inside, SIZE, HOP), hann(SIZE))[:, :-1])
-    amplitudes *= amplitudes > floor
+    spectrum = amplitudes(framed(inside, SIZE, HOP), SIZE // 2, floor)
     series, power = temporal.waveform(inside)
-    for name, values in (series | spectral(amplitudes, floor)).items():
+    for name, values in (series | spectral(spectrum, floor)).items():
         table[ROWS[name]] = values[again:].T
 
     centres = pitch.REACH + SIZE // 2 + HOP * np.arange(0, count, PITCH_EVERY)
-    pitched, chroma = harmonic(around, centres, amplitudes[::PITCH_EVERY], power[::PITCH_EVERY], floor)
+    pitched, chroma = harmonic(around, centres, spectrum[::PITCH_EVERY], power[::PITCH_EVERY], floor)
     held = np.arange(again, count) // PITCH_EVERY
     table[np.array([ROWS[name] for name in pitched])] = np.array(list(pitched.values()))[:, held]
     table[ROWS["chroma"]] = chroma.T[:, held]

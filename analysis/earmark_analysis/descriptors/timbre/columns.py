@@ -95,6 +95,6 @@ UNITS = (
 )
 """Every column of the table."""
 
-_RESOLUTIONS = {"Hz": 0.5, "1/s": 20, "1/Hz": 1e-12, "dB": 0.05, "dBFS": 0.05, "dB/kHz": 0.1, "%": 0.01}
-RESOLUTION = [_RESOLUTIONS.get(unit, 1e-3 if not unit else 1e-6) for unit in SINGLE.values()]
+_RESOLUTIONS = {"1/Hz": 1e-12, "dB": 0.02, "dBFS": 0.02, "dB/kHz": 0.1, "%": 0.01}
+RESOLUTION = [_RESOLUTIONS.get(unit, 1e-6) for unit in SINGLE.values()]
 """The smallest movement of each single series that its skewness and kurtosis take seriously."""

@@ -2,31 +2,32 @@
 
 import numpy as np
 
-from earmark_analysis.descriptors.spectra import framed, hann, spectra
+from earmark_analysis.descriptors.spectra import amplitudes, framed
 from earmark_analysis.descriptors.timbre import pitch
 from earmark_analysis.descriptors.timbre.cycles import perturbation
 from earmark_analysis.descriptors.timbre.grid import SIZE, Series
 from earmark_analysis.descriptors.timbre.partials import NUMBERS, partials
 from earmark_analysis.descriptors.timbre.shape import balance, shape
 
-LOWEST = np.array([100, 50])
+LOWEST = np.array([125, 62.5])
 """Under each of these fundamentals, in Hz, the window is doubled so that the partials stay apart."""
 LEAST_NOISE = 1e-4
 """Bounds the harmonics-to-noise ratio at 40 dB, beyond which it would measure the analysis."""
 
 
 def harmonic(
-    samples: np.ndarray, centres: np.ndarray, amplitudes: np.ndarray, power: np.ndarray, floor: float
+    samples: np.ndarray, centres: np.ndarray, spectrum: np.ndarray, power: np.ndarray, floor: float
 ) -> tuple[Series, np.ndarray]:
-    """The series and the chroma of the frames at `centres`, which have these `amplitudes` and mean `power`."""
+    """The series and the chroma of the frames at `centres`, which have this amplitude `spectrum` and mean `power`."""
     fine = pitch.fine_spectra(samples, centres[0], len(centres))
     rough, salience = pitch.candidates(fine)
     doublings = (rough[:, None] < LOWEST).sum(axis=1)
     found = np.empty((len(centres), 2 + 2 * len(NUMBERS)), np.float32)
     for times in set(doublings.tolist()):
         rows = np.flatnonzero(doublings == times)
-        spectrum = _longer(samples, centres[rows], SIZE << times, floor) if times else amplitudes[rows]
-        found[rows] = partials(spectrum, rough[rows])
+        half = (SIZE // 2) << times
+        own = amplitudes(framed(samples, 2 * half, 1)[centres[rows] - half], half, floor) if times else spectrum[rows]
+        found[rows] = partials(own, rough[rows])
     # Either sign alone would fail: rumble is periodic for a moment, and a stiff bass string hardly at all.
     unpitched = ~((salience + 0.2 * found[:, 1] > 0.22) & (found[:, 1] > 0.01))
     cycles = perturbation(samples, centres, found[:, 0])
@@ -47,8 +48,3 @@ def harmonic(
         **balance("harmonic", strengths, powers),
     }
     return series, pitch.chroma(fine)
-
-
-def _longer(samples: np.ndarray, centres: np.ndarray, size: int, floor: float) -> np.ndarray:
-    amplitudes = np.abs(spectra(framed(samples, size, 1)[centres - size // 2], hann(size))[:, :-1])
-    return amplitudes * (amplitudes > floor)

@@ -24,9 +24,9 @@ def partials(spectrum: np.ndarray, rough: np.ndarray) -> np.ndarray:
 
     guess = (rough / bin_hz)[:, None]
     place, amplitude = _peaks(spectrum, tagged, guess, NUMBERS[:_GUIDES])
-    each = place / NUMBERS[:_GUIDES]
-    weight = np.square(amplitude) * (np.abs(each / guess - 1) < 0.06) + 1e-30
-    f0 = guess[:, 0] + np.vecdot(weight, np.clip(each - guess, -0.06 * guess, 0.06 * guess)) / weight.sum(axis=1)
+    off = place / NUMBERS[:_GUIDES] - guess
+    weight = np.square(amplitude) * (np.abs(off) < 0.06 * guess)  # within a semitone
+    f0 = guess[:, 0] + np.vecdot(weight, off) / (weight.sum(axis=1) + 1e-30)
 
     place, amplitude = _peaks(spectrum, tagged, f0[:, None], NUMBERS)
     weight = (np.square(amplitude) + 1e-30) * NUMBERS
@@ -51,7 +51,7 @@ def _peaks(
     below, top, above = flat[at - 1], flat[at], flat[at + 1]
     found = (top > below) & (top >= above) & (index < bins - 2)
     # Under a Hann window, three bins give a sine's frequency and amplitude exactly.
-    offset = np.clip(2 * (above - below) / (below + 2 * top + above + 1e-30), -0.5, 0.5)
+    offset = np.minimum(np.maximum(2 * (above - below) / (below + 2 * top + above + 1e-30), -0.5), 0.5)
     angle = np.pi * np.abs(offset) + 1e-6
     amplitude = top * found * (1 - offset * offset) * angle / np.sin(angle)
     return np.where(found, index.astype(np.float32) + offset, f0 * numbers), amplitude

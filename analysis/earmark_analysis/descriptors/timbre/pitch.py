@@ -3,9 +3,8 @@
 from functools import cache
 
 import numpy as np
-import soxr
 
-from earmark_analysis.descriptors.spectra import framed, hann, spectra
+from earmark_analysis.descriptors.spectra import amplitudes, framed
 from earmark_analysis.descriptors.timbre.grid import HOP, PITCH_EVERY, RATE
 
 DECIMATION = 4
@@ -18,23 +17,25 @@ PRIMES = (2, 3, 5, 7, 11, 13, 17, 19, 23, 29, 31)
 _EMPHASIS = (1 + HZ / 1500).astype(np.float32)
 """Lifts a piano's top notes above the thump of their hammers."""
 _WEAKEST = 0.02
+_ROW = 64
 
 
 def fine_spectra(samples: np.ndarray, first: int, count: int) -> np.ndarray:
     """Amplitudes up to 5 kHz around `count` pitch frames, of which the first is centred on sample `first`."""
     step = HOP * PITCH_EVERY
-    stretch = samples[first - REACH : first + (count - 1) * step + REACH]
-    low = soxr.resample(stretch, DECIMATION, 1, quality="MQ")
-    return np.abs(spectra(framed(low, SIZE, step // DECIMATION), hann(SIZE))[:, : len(HZ)])
+    rows = samples[first - REACH - _ROW // 2 : first + (count - 1) * step + REACH + _ROW // 2].reshape(-1, _ROW)
+    earlier, later = _decimator()
+    low = (rows[:-1] @ earlier + rows[1:] @ later).ravel()
+    return amplitudes(framed(low, SIZE, step // DECIMATION), len(HZ))
 
 
-def candidates(amplitudes: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+def candidates(spectrum: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Each frame's likeliest fundamental, to a third of a semitone, and the share of the spectrum that speaks for it.
 
     As in Camacho's SWIPE′, a candidate gains from the square root of the spectrum at its first and its prime
     harmonics, and loses from that between them. A subharmonic of the true pitch then gains from one partial only.
     """
-    peaks = amplitudes * _EMPHASIS
+    peaks = spectrum * _EMPHASIS
     peaks -= _WEAKEST * peaks.max(axis=1, keepdims=True)
     peaks = np.sqrt(np.maximum(peaks, 0, out=peaks), out=peaks)
     scores = peaks @ _sieve()
@@ -42,9 +43,22 @@ def candidates(amplitudes: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     return CANDIDATES[best], scores[np.arange(len(best)), best] / peaks.sum(axis=1)
 
 
-def chroma(amplitudes: np.ndarray) -> np.ndarray:
-    powers = np.square(amplitudes) @ _pitch_classes()
+def chroma(spectrum: np.ndarray) -> np.ndarray:
+    powers = np.square(spectrum) @ _pitch_classes()
     return powers / powers.sum(axis=1, keepdims=True)
+
+
+@cache
+def _decimator() -> np.ndarray:
+    """A low-pass filter that keeps every fourth sample, as the weights of two rows of samples in one row of results.
+
+    For so short a filter, matrix products are three times faster than a resampler.
+    """
+    taps = np.sinc(np.arange(-_ROW // 2, _ROW // 2 + 1) / DECIMATION) * np.kaiser(_ROW + 1, 5)
+    weights = np.zeros((2 * _ROW, _ROW // DECIMATION), np.float32)
+    for result in range(weights.shape[1]):
+        weights[DECIMATION * result :, result][: len(taps)] = taps / taps.sum()
+    return weights.reshape(2, _ROW, -1)
 
 
 @cache

@@ -1,6 +1,7 @@
 """What is read from each frame's spectrum: its shape, its cepstrum, its bands and its loudness."""
 
 from functools import cache
+from itertools import accumulate, pairwise
 
 import numpy as np
 
@@ -20,6 +21,7 @@ _LOW = 480
 _OCTAVE_EDGES = np.searchsorted(HZ, [*OCTAVES, 2 * OCTAVES[-1]])
 _OCTAVE_BINS = np.diff(_OCTAVE_EDGES).astype(np.float32)
 _HAMMARBERG_EDGES = np.searchsorted(HZ, [0, 2000, 5000])
+_PARTS = [slice(*ends) for ends in pairwise(accumulate([0, MELS, len(LAGS), len(OCTAVES), 2, len(BARKS), 1]))]
 _DB = 10 / np.log(10)
 
 
@@ -31,7 +33,7 @@ def spectral(amplitudes: np.ndarray, floor: float) -> Series:
     low, high = _power_weights()
     sums = powers[:, :_LOW] @ low
     sums[:, -high.shape[1] :] += powers[:, _LOW:] @ high
-    mels, lags, octaves, alpha, barks, total = np.split(sums, np.cumsum([MELS, len(LAGS), 4, 2, len(BARKS)]), axis=1)
+    mels, lags, octaves, alpha, barks, total = (sums[:, part] for part in _PARTS)
     least = np.float32(floor**2)
     series["mfcc"] = _DB * np.log(mels + least) @ _COSINES
     series["autocorrelation"] = lags[:, 1:] / lags[:, :1]
