@@ -1,4 +1,4 @@
-"""`earmark analyze` on ratings: a blend-sized study beside R with psych, and a very large table at three sizes."""
+"""`earmark analyze` on ratings: a blend-sized study beside R with psych, and a very large table at two sizes."""
 
 import os
 import shutil
@@ -76,7 +76,7 @@ def _large(folder: Path) -> list[Result]:
     if not source.is_dir():
         return []
     results = []
-    for copies in (1, 3, 10):
+    for copies in (1, 4):
         for name, file in (("answers.csv", "long.csv"), ("clips.csv", "clips.csv")):
             table = pd.read_csv(source / file, dtype=str)
             names = table.columns.intersection(["listener", "clip"])

@@ -104,3 +104,9 @@ def test_the_whole_of_vcc2018_agrees_with_its_published_means_and_with_lme4():
     assert (means - published).abs().max() == pytest.approx(0.056, abs=5e-4)
     # coef(lmer(value ~ (1|clip) + (1|listener)))$clip[1:3, ]
     np.testing.assert_allclose(tables["corrected_scores"]["shrunk"][:3], [3.1670822, 3.2995609, 3.7703161], rtol=1e-5)
+
+
+def test_an_attribute_that_makes_no_groups_is_not_dropped_in_silence():
+    answers, clips = sparse_study()
+    report = analyze_ratings(answers, clips=clips.assign(note="take " + clips["clip"]), attribute="note")
+    assert "cannot be compared by “note”" in report.sections[0].blocks[0].text

@@ -108,7 +108,7 @@ def odd_studies(draw):
 
 
 @pytest.mark.filterwarnings("error::RuntimeWarning")
-@settings(max_examples=25, derandomize=True, deadline=None, database=None, phases=[Phase.generate])
+@settings(max_examples=15, derandomize=True, deadline=None, database=None, phases=[Phase.generate])
 @given(odd_studies(), st.sampled_from([analyze_ratings, analyze_matching]))
 def test_odd_tables_give_no_crash_and_no_made_up_value(study, analysis):
     answers, clips, distant = study

@@ -162,3 +162,10 @@ def test_what_is_undefined_is_empty_and_explained(rows, why):
 def test_a_target_outside_0_and_1_is_refused():
     with pytest.raises(InputError, match="between 0 and 1"):
         assess_reliability(SHROUT_FLEISS, target_reliability=90)
+
+
+def test_alpha_of_hundreds_of_listeners_with_gaps_follows_their_pairwise_covariances():
+    rng = np.random.default_rng(3)
+    scores = ratings(rng, rng.normal(0, 0.2, 40), 450).sample(frac=0.9, random_state=rng)
+    covariances = scores.pivot(index="clip", columns="listener", values="value").cov().to_numpy()
+    assert cronbach_alpha(scores).value == pytest.approx(450 / 449 * (1 - covariances.trace() / covariances.sum()))

@@ -1,12 +1,11 @@
 """Ratings by clip attribute and by listener group: their means, and their effects in a mixed model."""
 
-from collections.abc import Sequence
-
 import pandas as pd
 
 from earmark_analysis.analyses.effects_parts.attributes import MOST_LEVELS, is_grouping
 from earmark_analysis.analyses.effects_parts.figures import MOST_SERIES, dot_plot
 from earmark_analysis.analyses.effects_parts.model import MOST_ROWS, model_part
+from earmark_analysis.analyses.effects_parts.terms import Terms
 from earmark_analysis.analyses.part import INTERVAL, Part, shown, stacked
 from earmark_analysis.report.description import Block, Section, Table, Text
 from earmark_analysis.report.wording import decimal
@@ -17,10 +16,9 @@ MOST_TERMS = 4
 """Of clip attributes, and again of listener groups, in a model whose terms were not named."""
 
 
-def compare_means(
-    scores: dict[str, pd.DataFrame], terms: dict[str, Term], lead: str | None, measure: str = "rating"
-) -> Part:
-    """The tables `attribute_means` and `group_means`, from each question's `listener_scores`. `lead` is drawn."""
+def compare_means(scores: dict[str, pd.DataFrame], chosen: Terms, measure: str = "rating") -> Part:
+    """The tables `attribute_means` and `group_means`, from each question's `listener_scores`. The lead is drawn."""
+    terms, lead = chosen.found, chosen.lead
     ratings = stacked(scores, lambda rows: rows)
     ratings["question"] = pd.Categorical(ratings["question"], list(scores))
     means = {name: _means(ratings, term) for name, term in terms.items() if is_grouping(term.values)}
@@ -37,7 +35,8 @@ def compare_means(
     levels = means[lead]["level"].nunique() if lead in means else 0
     if lead and len(scores) <= MOST_SERIES and levels * len(scores) > 2 and levels <= MOST_LEVELS:
         caption = f"The mean {measure} by “{lead}”, with 95% intervals that treat listeners and clips as samples."
-        blocks.append(dot_plot(f"by-{lead}", caption, means[lead], lead, f"Mean {measure}"))
+        span = ratings["value"].min(), ratings["value"].max()
+        blocks.append(dot_plot(f"by-{lead}", caption, means[lead], lead, f"Mean {measure}", span=span))
         if len(scores) == 1:
             low, high = (
                 f"{decimal(row['mean'])} for “{row['level']}”"
@@ -56,9 +55,9 @@ def compare_means(
     )
 
 
-def estimate_effects(scores: dict[str, pd.DataFrame], terms: dict[str, Term], named: Sequence[str] | None) -> Part:
-    """One mixed model for each question: of the `named` terms, or else of the first few of clips and of listeners."""
-    passed_over = []
+def estimate_effects(scores: dict[str, pd.DataFrame], chosen: Terms) -> Part:
+    """One mixed model for each question: of the named terms, or else of the first few of clips and of listeners."""
+    terms, named, passed_over = chosen.found, chosen.named, []
     if named is None:
         modest = [
             n for n, term in terms.items() if not is_grouping(term.values) or term.values.nunique() <= MOST_LEVELS

@@ -49,11 +49,11 @@ def analyze_matching(
     scores = _scores(screening.answers)
     means = stacked(scores, _means)
     listeners = inputs.listener_groups(screening.answers, groups)
-    terms, lead, _ = find_terms(means, attributes, listeners, None, attribute, None)
+    terms = find_terms(means, attributes, listeners, None, attribute, None)
 
-    opening, gains = inputs.opening(answers, clips, warnings, "setting"), _gains(means)
+    opening, gains = inputs.opening(answers, clips, warnings + terms.warnings, "setting"), _gains(means)
     reliability = assess_reliability(screening.answers, target_reliability=target_reliability)
-    compared = compare_means(scores, terms, lead, "gain (dB)")
+    compared = compare_means(scores, terms, "gain (dB)")
     first, last = Part(record={"Analysis": "matching"}), Part(record=versions("numpy", "scipy", "pandas", "matplotlib"))
     parts = [first, opening, gains, compared, reliability, screening, last]
     progress(1.0, "Analysed")

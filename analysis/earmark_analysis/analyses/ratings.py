@@ -8,7 +8,7 @@ import pandas as pd
 
 from earmark_analysis.analyses import inputs
 from earmark_analysis.analyses.effects import compare_means, estimate_effects
-from earmark_analysis.analyses.effects_parts.attributes import clip_attributes, is_grouping
+from earmark_analysis.analyses.effects_parts.attributes import clip_attributes
 from earmark_analysis.analyses.effects_parts.correction import correct_for_bias
 from earmark_analysis.analyses.effects_parts.terms import find_terms
 from earmark_analysis.analyses.part import Part, assemble, stacked
@@ -102,19 +102,19 @@ def analyze_ratings(
     reliability = assess_reliability(screening.answers, target_reliability=target_reliability)
     progress(0.7, "Comparing attributes and groups")
     listeners = inputs.listener_groups(screening.answers, groups)
-    terms, lead, named = find_terms(table, attributes, listeners, items.attribute, attribute, effects)
-    colours = terms[lead].values if lead and is_grouping(terms[lead].values) else None
+    terms = find_terms(table, attributes, listeners, items.attribute, attribute, effects)
+    colours = terms.found[terms.lead].values if terms.lead else None
     by_item = items.scores(stacked(scores, lambda rows: rows), attributes)
 
-    opening = inputs.opening(answers, clips, warnings)
+    opening = inputs.opening(answers, clips, warnings + terms.warnings)
     if clips is not None:
         table = inputs.with_attributes(table, clips)[0]
     means = means_part(results, table, colours, brief=bool(items.attribute))
     classes = classes_part(results, quiet=bool(items.attribute) and not cuts)
     compared = [compare_items(by_item, items), correlate_questions(by_item, items.noun)]
-    modelled = [compare_means(scores, terms, lead), estimate_effects(scores, terms, named), correct_for_bias(scores)]
-    record = {"Analysis": "rating", **_record(settings), "Items": items.attribute, "Leading attribute": lead}
-    record |= {"Effects": ", ".join(named or ()), "Seed": str(seed)}
+    modelled = [compare_means(scores, terms), estimate_effects(scores, terms), correct_for_bias(scores)]
+    record = {"Analysis": "rating", **_record(settings), "Items": items.attribute, "Leading attribute": terms.lead}
+    record |= {"Effects": ", ".join(terms.named or ()), "Seed": str(seed)}
     parts = [Part(record={key: value for key, value in record.items() if value}), opening]
     parts.append(replace(means, sections=[]))  # its tall figure would leave the first page half empty
     described = [reliability, classes, Part(sections=means.sections)]

@@ -59,7 +59,7 @@ def screen(
     left_out = exclusions.with_decisions(by_rule, answers, decisions)
     keys = ["listener", "question"]
     kept = answers[~pd.MultiIndex.from_frame(answers[keys]).isin(list(left_out[keys].itertuples(index=False)))]
-    if kept.empty:
+    if kept.empty or kept["value"].count() == 0 < everyone.sum():
         raise InputError("Every listener is excluded, so there is nothing to analyse. Keep at least one.")
 
     reasons = exclusions.reasons(left_out, decisions, several=several)
@@ -101,7 +101,9 @@ def screen(
         excluded=bool(len(left_out)),
         findings=[summary] if noticed or len(left_out) else [],
         sections=[Section("Listeners", blocks)],
-        methods=_methods(answers, left_out, rule, overridden=by_rule["listener"], decisions=decisions),
+        methods=_methods(
+            answers, left_out, rule, by_rule["listener"], decisions, compared=agreement["agreement"].notna().any()
+        ),
         tables=tables,
         record={"Most distant listeners excluded": f"{exclude_distant} for each question"} if exclude_distant else {},
     )
@@ -167,11 +169,21 @@ def _pairs(matrix: pd.DataFrame, shared: pd.DataFrame) -> pd.DataFrame:
 
 
 def _methods(
-    answers: pd.DataFrame, left_out: pd.DataFrame, rule: int, overridden: pd.Series, decisions: Mapping[str, Decision]
+    answers: pd.DataFrame,
+    left_out: pd.DataFrame,
+    rule: int,
+    overridden: pd.Series,
+    decisions: Mapping[str, Decision],
+    *,
+    compared: bool,
 ) -> list[str]:
     measure = "correlation with the others' mean" if stats.is_numeric(answers) else "share of choices in common"
-    speed = ", impossibly fast answers" if flags.is_timed(answers) else ""
-    sentences = [f"Listeners were screened for constant answers{speed} and low agreement ({measure})."]
+    *checks, last = [
+        "constant answers",
+        *(["impossibly fast answers"] if flags.is_timed(answers) else []),
+        *([f"low agreement ({measure})"] if compared else []),
+    ]
+    sentences = [f"Listeners were screened for {' and '.join(filter(None, [', '.join(checks), last]))}."]
     if rule:
         who = "listener who agreed least was" if rule == 1 else f"{rule} listeners who agreed least were"
         sentences.append(f"For each question, the {who} excluded.")

@@ -16,6 +16,7 @@ FELDT_FILLED = 0.98
 WIDENED = "the interval is widened for the gaps"
 FINISHED = 0.9
 _JACKKNIFE_GROUPS = 50
+_BLOCK = 200
 
 
 def cronbach_alpha(scores: pd.DataFrame) -> Estimate:
@@ -40,7 +41,8 @@ def cronbach_alpha(scores: pd.DataFrame) -> Estimate:
 
     matrix = _matrix(scores).to_numpy()
     patterns = np.unique(np.isfinite(matrix), axis=1).astype(float)
-    shared, needed = int((patterns.T @ patterns).min()), max(MIN_CLIPS, int(np.ceil(MIN_SHARED * clips)))
+    shared = int(min((block.T @ patterns).min() for block in _blocks(patterns)))
+    needed = max(MIN_CLIPS, int(np.ceil(MIN_SHARED * clips)))
     if shared < needed:
         return Estimate(
             note=f"listeners share too few clips: two of them have {shared} in common, and it needs {needed}"
@@ -82,20 +84,25 @@ def _matrix(scores: pd.DataFrame) -> pd.DataFrame:
 def _covariances(matrix: np.ndarray) -> np.ndarray:
     """Each column's variance, and the sum of its covariances, each over the rows where both columns have a value.
 
-    Columns with the same gaps are added up first, so thousands of listeners need no matrix of all their pairs.
+    Columns with the same gaps are added up first, and the rest go in blocks, so that thousands of listeners need no
+    matrix of all their pairs.
     """
     rated = np.isfinite(matrix)
     centred = np.where(rated, matrix - np.nanmean(matrix, axis=0), 0)  # a zero adds nothing to the sums below
     patterns, pattern = np.unique(rated, axis=1, return_inverse=True)
     pooled = np.zeros(patterns.shape[::-1])
     np.add.at(pooled, pattern, centred.T)
-    both = patterns.astype(float)
-    pairs, sums = both.T @ both, pooled @ both
-    weights = 1 / (pairs - 1)
-    products, corrections = (weights @ pooled)[pattern], ((weights * sums.T / pairs) @ both.T)[pattern]
-    return np.stack(
-        [(centred**2).sum(axis=0) / (rated.sum(axis=0) - 1), (centred.T * (products - corrections)).sum(axis=1)]
-    )
+    both, weighted = patterns.astype(float), []
+    for block in _blocks(both):
+        pairs, sums = block.T @ both, (pooled @ block).T
+        weights = 1 / (pairs - 1)
+        weighted.append(weights @ pooled - (weights * sums / pairs) @ both.T)
+    variances = (centred**2).sum(axis=0) / (rated.sum(axis=0) - 1)
+    return np.stack([variances, (centred.T * np.vstack(weighted)[pattern]).sum(axis=1)])
+
+
+def _blocks(matrix: np.ndarray) -> list[np.ndarray]:
+    return np.array_split(matrix, 1 + matrix.shape[1] // _BLOCK, axis=1)
 
 
 def _jackknife_factor(matrix: np.ndarray, alpha: float) -> float:

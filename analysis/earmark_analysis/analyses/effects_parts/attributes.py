@@ -34,21 +34,22 @@ def clip_attributes(rated: pd.Series, clips: pd.DataFrame | None) -> tuple[pd.Da
     return pd.DataFrame({name: column[column != ""] for name, column in columns.items()}, table.index), warnings
 
 
-def usable(table: pd.DataFrame, named: Collection[str] = ()) -> dict[str, pd.Series]:
+def usable(table: pd.DataFrame, grouped: Collection[str], named: Collection[str]) -> dict[str, pd.Series]:
     """The columns of text that make groups, as categoricals, then those that measure something, as numbers.
 
-    Names and notes, which differ for nearly every row, are neither. A column in `named` makes groups if it can.
+    Names and notes are neither. Nor are serial numbers and simulated truths, unless they are asked for by being in
+    `named` or in `grouped`. A column of numbers in `grouped` makes groups, however many, if it can.
     """
-    groups, measures = {}, {}
+    groups, measures, asked = {}, {}, {*grouped, *named}
     for name in table:
-        if name.startswith("simulated_") and name not in named:
+        if name.startswith("simulated_") and name not in asked:
             continue
         column, numbers = table[name], _numbers(table[name])
-        few = numbers is None or name in named or column.nunique() <= MOST_NUMBERED_LEVELS
+        few = numbers is None or name in grouped or column.nunique() <= MOST_NUMBERED_LEVELS
         if comparable(column) and few:
             levels = in_order(column.dropna().unique()) if numbers is None else sorted(numbers, key=numbers.__getitem__)
             groups[name] = column.astype(pd.CategoricalDtype(levels))
-        elif numbers is not None and len(set(numbers.values())) > 1:
+        elif numbers and len(set(numbers.values())) > 1 and (name in asked or not _serial(column, numbers)):
             measures[name] = column.map(numbers).astype(float)
     return groups | measures
 
@@ -67,6 +68,10 @@ def leading(attributes: dict[str, pd.Series], means: pd.DataFrame) -> str | None
 
     few = [name for name, column in attributes.items() if is_grouping(column) and column.nunique() <= MOST_LEVELS]
     return min(few, key=unexplained, default=None)
+
+
+def _serial(column: pd.Series, numbers: dict[str, float]) -> bool:
+    return sorted(numbers.values()) in ([*range(len(column))], [*range(1, len(column) + 1)])
 
 
 def _numbers(column: pd.Series) -> dict[str, float] | None:

@@ -12,9 +12,18 @@ MOST_SERIES = 6
 
 
 def dot_plot(
-    name: str, caption: str, rows: pd.DataFrame, label: str, axis: str = "Mean rating", mark: float | None = None
+    name: str,
+    caption: str,
+    rows: pd.DataFrame,
+    label: str,
+    axis: str = "Mean rating",
+    mark: float | None = None,
+    span: tuple[float, float] | None = None,
 ) -> Plot:
-    """A line for each `level`, from the highest `mean` down, with a dot and `low` to `high` for each `question`."""
+    """A line for each `level`, from the highest `mean` down, with a dot and `low` to `high` for each `question`.
+
+    `mark` is a value to rule a line at. The axis stays within `span`, so that a wide interval does not crush the rest.
+    """
     levels = rows.groupby("level", observed=True)["mean"].mean().round(12).sort_values(ascending=False, kind="stable")
     place = {level: number for number, level in enumerate(levels.index)}
     series = list(rows.groupby("question", sort=False))
@@ -25,6 +34,10 @@ def dot_plot(
             y = own["level"].astype(object).map(place) + 0.75 * (number - (len(series) - 1) / 2) / len(series)
             axes.hlines(y, own["low"], own["high"], color=COLOURS[number], linewidth=1)
             axes.scatter(own["mean"], y, 14, COLOURS[number], marker=MARKERS[number], label=shorten(question, 20))
+        if span:
+            left, right = axes.get_xlim()
+            margin = 0.03 * (span[1] - span[0]) or 0.5
+            axes.set_xlim(max(left, span[0] - margin), min(right, span[1] + margin))
         if mark is not None:
             axes.axvline(mark, color=INK, linestyle="--", linewidth=0.8)
         axes.set_yticks(range(len(place)), [shorten(level, 32) for level in place])

@@ -30,7 +30,7 @@ def model_part(results: dict[str, Effects], sizes: dict[str, int], passed_over: 
         sections=[Section("Effects on the ratings", blocks)],
         methods=[
             f"The effects of {listing(list(tests['term'].unique()), 12)} were estimated together, by REML, in a linear "
-            "mixed model with crossed random intercepts for listeners and clips, and tested by F tests with "
+            f"mixed model with {_random_effects(variances)}, and tested by F tests with "
             "Satterthwaite's degrees of freedom.",
             "Robust tests and intervals add a cluster-robust estimate of how each effect varies between listeners, or "
             "for a listener group between clips."
@@ -39,6 +39,11 @@ def model_part(results: dict[str, Effects], sizes: dict[str, int], passed_over: 
         ],
         tables={"effect_tests": tests, "effects": coefficients, "variances": variances},
     )
+
+
+def _random_effects(variances: pd.DataFrame) -> str:
+    factors = [f"{name}s" for name in ("listener", "clip") if variances[name].notna().any()]
+    return f"{'crossed ' * (len(factors) > 1)}random intercepts for {' and '.join(factors) or 'no factor'}"
 
 
 def _introduction(variances: pd.DataFrame) -> str:
@@ -90,7 +95,7 @@ def _finding(tests: pd.DataFrame, coefficients: pd.DataFrame) -> str:
         claims.append(f"“{term}” ({size}{p_value(rows['p_holm'].iloc[0])})")
     sentences = [f"Allowing for listeners and clips, ratings depend on {', and on '.join(claims)}."] if claims else []
     if unclear := [term for term in tests["term"].unique() if term not in set(clear["term"])]:
-        sentences.append(f"No effect is clear for {listing(unclear)}; a small one is not ruled out.")
+        sentences.append(f"No effect is clear for {listing(unclear)}, which does not rule one out.")
     return " ".join(sentences)
 
 

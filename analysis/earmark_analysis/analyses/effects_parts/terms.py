@@ -1,12 +1,23 @@
 """The clip attributes and listener groups that ratings are compared by."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 
 import pandas as pd
 
 from earmark_analysis.analyses.effects_parts.attributes import find_column, leading, usable
 from earmark_analysis.errors import InputError
 from earmark_analysis.stats.effects import Term
+
+
+@dataclass(frozen=True)
+class Terms:
+    """`found` has the leading attribute, `lead`, first. `named` is the model's terms, if they were chosen."""
+
+    found: dict[str, Term]
+    lead: str | None
+    named: list[str] | None
+    warnings: list[str]
 
 
 def find_terms(
@@ -16,8 +27,8 @@ def find_terms(
     item_by: str | None,
     attribute: str | None,
     effects: Sequence[str] | None,
-) -> tuple[dict[str, Term], str | None, list[str] | None]:
-    """The terms, with the leading attribute first; that attribute's name; and `effects` as the terms spell them.
+) -> Terms:
+    """Every usable attribute and group, led by `attribute` if that is one of them.
 
     `means` is `question, clip, mean`. `attributes` and `listeners` hold text, by clip and by listener. An attribute
     that only tells the questions apart is no term, and nor is `item_by` where each item has one clip for each question.
@@ -30,13 +41,17 @@ def find_terms(
         values = means["clip"].map(attributes[name]).groupby(means["question"])
         return values.nunique().max() > 1 and (name != item_by or (values.nunique() < values.count()).any())
 
-    of_clips = usable(attributes.loc[means["clip"].unique(), list(filter(tells, attributes))], [attribute or ""])
+    of_clips = usable(
+        attributes.loc[means["clip"].unique(), list(filter(tells, attributes))], [attribute or ""], named or ()
+    )
     lead = attribute if attribute in of_clips else leading(of_clips, means)
     terms = {name: Term("clip", of_clips[name]) for name in sorted(of_clips, key=lambda name: name != lead)}
-    terms |= {name: Term("listener", values) for name, values in usable(listeners).items()}
+    terms |= {name: Term("listener", values) for name, values in usable(listeners, (), named or ()).items()}
     if unusable := [name for name in named or () if name not in terms]:
         raise InputError(
             f"“{unusable[0]}” is neither a number nor a set of groups with several members each, so it has no "
             "effect to estimate. Leave it out."
         )
-    return terms, lead, None if named is None else list(dict.fromkeys(named))
+    warning = f"Means cannot be compared by “{attribute}”: it does not put a question's clips into groups of several."
+    warnings = [] if attribute in (None, lead, item_by) else [warning]
+    return Terms(terms, lead, None if named is None else list(dict.fromkeys(named)), warnings)

@@ -76,6 +76,8 @@ def summary(results: list[QuestionResult]) -> str:
             f"The clip means have a dip that could divide two classes for {listing([r.name for r in proposed])}. "
             + (f"Silverman's test supports it for {listing(supported)}." if supported else "It may be due to chance.")
         )
+        if even := [r.name for r in proposed if r.name in supported and r.density.flat_p > SIGNIFICANT]:
+            sentences.append(f"For {listing(even)}, clips spread evenly along the scale could give that dip too.")
     if chosen := [f"{r.cut:g} for “{r.name}”" for r in results if r.settings.cut is not None]:
         sentences.append(f"The chosen cut is {', '.join(chosen)}.")
     if uncut := [r.name for r in results if r.cut is None]:

@@ -54,7 +54,7 @@ def _finding(found: pd.DataFrame, overall: pd.DataFrame, noun: str) -> str:
         return f"Across the {noun}s' means, “{rows['other'].iloc[0]}” correlates {each}.{caution}"
     row = rows.iloc[0]
     pair = f"“{row['question']}” and “{row['other']}”"
-    claim = f"the closest questions are {pair}:" if len(found) > 1 else f"{pair} correlate at"
+    claim = f"the strongest correlation is between {pair}:" if len(found) > 1 else f"{pair} correlate at"
     return f"Across the {noun}s' means, {claim} r = {decimal(row['r'])}.{caution}"
 
 

@@ -7,6 +7,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
+from earmark_analysis.analyses.effects_parts.attributes import is_grouping
 from earmark_analysis.analyses.rating_parts.results import QuestionResult
 from earmark_analysis.report.description import Plot
 from earmark_analysis.report.style import COLOURS, GREY, INK, MARKERS, PALE
@@ -33,7 +34,7 @@ def means_plot(result: QuestionResult, colours: pd.Series | None) -> Plot:
     caption = f"Each clip's mean rating for “{result.name}”, in order"
     caption += ", with its 95% interval" if not crowded and clips["sd"].notna().any() else ""
     groups = [] if crowded else class_groups(clips)
-    if colours is not None and not crowded and len(colours.cat.categories) < len(COLOURS):
+    if colours is not None and is_grouping(colours) and not crowded and len(colours.cat.categories) < len(COLOURS):
         level = colours.reindex(clips["clip"]).cat.codes.to_numpy()
         looks = [("Not stated", GREY, "x"), *zip(colours.cat.categories, COLOURS, MARKERS, strict=False)]
         groups = [(clips[level == code], *look) for code, look in enumerate(looks, -1) if (level == code).any()]

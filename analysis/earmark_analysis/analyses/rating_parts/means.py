@@ -20,11 +20,11 @@ def means_part(
     if len(results) > MOST_IN_FULL and not brief:
         blocks = [_overview(table), *filter(None, [mean_figures.profile_plot(table)])]
     elif not brief:
-        for result in results.values():
-            blocks += [Text(f"“{result.name}”: {_range(result)}")] if len(results) > 1 else []
-            blocks.append(mean_figures.means_plot(result, colours))
+        blocks = [mean_figures.means_plot(result, colours) for result in results.values()]
         listed = len(results) == 1 and len(table) <= mean_figures.MOST_NAMED
-        blocks.append(_clips(result) if listed else Text("Each clip's mean, SD and interval are in tables/clips.csv."))
+        blocks.append(
+            _clips(*results.values()) if listed else Text("Each clip's mean, SD and interval are in tables/clips.csv.")
+        )
     methods = "Each clip is described by the mean over its listeners"
     if table["sd"].notna().any():
         methods += ", with the sample standard deviation (SD) and a 95% interval from Student's t distribution"
