@@ -112,7 +112,7 @@ def test_very_few_clips_still_give_a_report(rows):
 
 
 def test_mistakes_name_their_remedy():
-    with pytest.raises(InputError, match="no attribute “colour”. Choose among “kind”"):
+    with pytest.raises(InputError, match=r"no attribute “colour”\. Choose among “kind”"):
         descriptor_report(random_table(["a"]), clips=pd.DataFrame({"clip": NAMES, "kind": "x"}), attribute="colour")
     with pytest.raises(InputError, match="No clip has descriptors"):
         descriptor_report(random_table(["a"]).assign(a=np.nan))

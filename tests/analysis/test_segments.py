@@ -83,7 +83,11 @@ def test_segments_are_ordered_and_lie_inside_any_sound(stretches):
 @needs_data
 @pytest.mark.parametrize(
     ("folder", "column", "value", "step"),
-    [("pianos", "piano", "yamaha_c3", 0.8), ("pianos", "piano", "kawai_upright", 1.5), ("violins", "violin", "vsco", 4.2)],
+    [
+        ("pianos", "piano", "yamaha_c3", 0.8),
+        ("pianos", "piano", "kawai_upright", 1.5),
+        ("violins", "violin", "vsco", 4.2),
+    ],
 )
 def test_recorded_notes_joined_end_to_end(folder, column, value, step):
     with (DATA / "audio" / folder / "clips.csv").open() as file:

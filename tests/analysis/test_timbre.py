@@ -203,7 +203,17 @@ def test_statistics_equal_scipys(seed, count):
     values = np.random.default_rng(seed).gamma(2, size=count).astype(np.float32)
     gappy = np.insert(values, [0, 2], np.nan)
     x = values.astype(float)
-    expected = [x.mean(), x.std(), x.var(), np.median(x), stats.iqr(x), x.min(), x.max(), stats.skew(x), stats.kurtosis(x)]
+    expected = [
+        x.mean(),
+        x.std(),
+        x.var(),
+        np.median(x),
+        stats.iqr(x),
+        x.min(),
+        x.max(),
+        stats.skew(x),
+        stats.kurtosis(x),
+    ]
     found = statistics.full(np.stack([gappy, gappy * np.nan]), np.zeros(2))
     assert found[0] == approx(expected, rel=1e-5, abs=1e-6)
     assert np.isnan(found[1]).all()
@@ -255,7 +265,12 @@ def test_how_a_sound_was_saved_does_not_matter(rate, container, subtype, layout)
 @settings(max_examples=30, deadline=None, derandomize=True)
 @given(st.integers(1, 6000), st.sampled_from(["tone", "noise", "offset", "clicks"]), st.sampled_from([0.01, 1, 2**31]))
 def test_odd_sounds_give_numbers_or_gaps_but_never_infinity(length, kind, gain):
-    sounds = {"tone": tone(duration=0.2)[7:], "noise": noise(0.2), "offset": np.ones(6000), "clicks": np.arange(6000) % 2500 == 0}
+    sounds = {
+        "tone": tone(duration=0.2)[7:],
+        "noise": noise(0.2),
+        "offset": np.ones(6000),
+        "clicks": np.arange(6000) % 2500 == 0,
+    }
     found = row(sounds[kind][:length] * float(gain))
     assert not np.isinf(list(found.values())).any()
     assert 0 < found["duration"] <= length / RATE

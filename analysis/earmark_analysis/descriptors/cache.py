@@ -3,7 +3,6 @@
 import functools
 import hashlib
 import os
-import uuid
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
@@ -43,17 +42,13 @@ class FolderCache:
 
     def put(self, key: str, value: bytes) -> None:
         path = self._path(key)
-        draft = path.with_suffix(f".{uuid.uuid4().hex}")
         with suppress(OSError):
-            path.parent.mkdir(parents=True, exist_ok=True)
-            try:
-                draft.write_bytes(value)
-                draft.replace(path)
-            except OSError:
-                draft.unlink()
+            if not path.parent.is_dir():
+                path.parent.mkdir(parents=True, exist_ok=True)
+            path.write_bytes(value)
 
     def _path(self, key: str) -> Path:
-        return self.folder / key[:2] / key[2:]
+        return self.folder.joinpath(key[0], key)
 
 
 def default_cache() -> FolderCache:

@@ -12,7 +12,7 @@ from earmark_analysis.descriptors.base import DescriptorSet
 from earmark_analysis.errors import InputError
 
 SHORTEST_S = 0.1
-LONGEST_MINUTES = 5
+LONGEST_MINUTES = 4
 
 
 @dataclass(frozen=True)

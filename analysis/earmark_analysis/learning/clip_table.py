@@ -7,18 +7,18 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partial
-from pathlib import Path, PurePosixPath
+from pathlib import Path
 
 import pandas as pd
 
 from earmark_analysis.audio.decode import read_sound
-from earmark_analysis.audio.files import find_audio
 from earmark_analysis.audio.sound import Sound
 from earmark_analysis.errors import InputError
 from earmark_analysis.learning.checks import MIN_CLIPS_PER_CLASS, listed
 from earmark_analysis.learning.examples import Example
+from earmark_analysis.locate import locate
 from earmark_analysis.tables.clips import read_clips
-from earmark_analysis.tables.names import fold, match_names
+from earmark_analysis.tables.names import fold
 from earmark_analysis.tables.numbers import ambiguous_numbers, parse_number
 from earmark_analysis.tables.sheets import place
 
@@ -61,7 +61,7 @@ def read_examples(path: Path, target: str, groups: Sequence[str] = (), cut: floa
         notes.append(f"Clips without a label were left out ({len(unlabelled)}): {listed(unlabelled, most=50)}.")
 
     names = table["clip"].tolist()
-    files = _locate(names, path.parent)
+    files = locate(names, path.parent)
     keys = [[f"{group}={fold(_canonical(cell))}" for cell in table[group]] for group in groups]
     examples = [
         _example(name, files.get(name), label, tuple(own))
@@ -114,19 +114,6 @@ def _numbers(column: pd.Series, path: Path) -> list[float]:
         if cell in doubtful:
             raise InputError(f"{where} may have a decimal or a thousands mark. Write it with a decimal point only.")
     return [parse_number(cell) for cell in column]
-
-
-def _locate(names: Sequence[str], folder: Path) -> dict[str, Path]:
-    """Each name's file: at that path from `folder`, or else the one file under `folder` that the name fits."""
-    paths = {name: PurePosixPath(name.replace("\\", "/")) for name in names}
-    files = {name: folder / path for name, path in paths.items() if (folder / path).is_file()}
-    if len(files) < len(names):
-        for name, found in match_names(names, [p.relative_to(folder).as_posix() for p in find_audio(folder)]).items():
-            # A missing real/a.wav must not be replaced by synthetic/a.wav, which is another class.
-            parents = {fold(path.parent.name) for path in (paths[name], PurePosixPath(found))} - {"", ".."}
-            if len(parents) < 2:
-                files.setdefault(name, folder / found)
-    return files
 
 
 def _example(name: str, file: Path | None, label: str, groups: tuple[str, ...]) -> Example:

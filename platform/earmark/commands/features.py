@@ -89,7 +89,7 @@ def command(
             progress=span(progress, 0, 0.5 if report else 1),
         )
 
-        def rows() -> Iterator[list[str | float]]:
+        def lines() -> Iterator[str]:
             for outcome in outcomes:
                 if outcome.failure:
                     failures.append(outcome.failure)
@@ -97,9 +97,9 @@ def command(
                     click.echo(outcome.failure or f"Warning: {outcome.warning}", err=True)
                 if report:
                     kept.append(outcome)
-                yield from outcome.rows()
+                yield from outcome.csv_lines()
 
-        _write(out, columns, rows(), plain=all(source.name.isascii() for source in sources))
+        _write(out, columns, lines(), plain=all(source.name.isascii() for source in sources))
         if report:
             from earmark_analysis.descriptors.reporting.report import descriptor_report
             from earmark_analysis.report.render import write_report
@@ -108,7 +108,9 @@ def command(
             write_report(made, report, span(progress, 0.7, 1))
     click.echo(f"The table is {out}" + (f", and the report is {report / 'report.html'}." if report else "."))
     if failures:
-        raise InputError(f"{len(failures):,} of {len(sources):,} files could not be read and are not in the table.")
+        raise InputError(
+            f"{len(failures):,} of {len(sources):,} files could not be described and are not in the table."
+        )
 
 
 def _check_out(out: Path, inputs: list[Path | None]) -> None:
@@ -158,10 +160,11 @@ def _sources(paths: tuple[Path, ...]) -> list["Source"]:
     return [Source.at(file, name) for name, file in files.items()]
 
 
-def _write(out: Path, columns: list[str], rows: Iterator[list[str | float]], plain: bool) -> None:
+def _write(out: Path, columns: list[str], lines: Iterator[str], plain: bool) -> None:
     """Rows go to the file as they come. Only text outside ASCII gets the byte-order mark that Excel needs."""
     from earmark_analysis.tables.write import csv_chunks
 
     out.parent.mkdir(parents=True, exist_ok=True)
     with out.open("w", encoding="utf-8" if plain else "utf-8-sig", errors="backslashreplace", newline="") as file:
-        file.writelines(csv_chunks(columns, rows, bom=False))
+        file.writelines(csv_chunks(columns, (), bom=False))
+        file.writelines(lines)

@@ -61,9 +61,8 @@ def add_maps(report: Report, data: Material, attribute: str | None, seed: int) -
     places = pd.DataFrame(
         np.column_stack([components[:, :2], measures.tsne(components, seed)]), columns=["pc1", "pc2", "tsne1", "tsne2"]
     )
-    report.tables["maps"] = data.labels.join(places).join(
-        data.attributes.drop(columns="recording", errors="ignore"), rsuffix="_attribute"
-    )
+    table = data.labels.join(places)
+    report.tables["maps"] = table.join(data.attributes.drop(columns=table.columns, errors="ignore"))
     report.findings.append(f"The first two principal components hold {shares[:2].sum():.0%} of the variance.")
     report.methods.append(
         f"For the maps, the {count(scores.shape[1], 'descriptor')} that vary and that most {data.noun}s have were "
@@ -162,7 +161,9 @@ def add_correlations(report: Report, data: Material, targets: pd.DataFrame, kind
             "corrected p allows for that. Where Spearman's ρ is far below r, a few clips make the correlation."
         ),
         Plot(key, f"{which} against its closest descriptor.", draw, (6.5, 1.9 * math.ceil(len(best) / 3))),
-        Table(f"The closest descriptors, leaving out those much like a closer one. tables/{key}.csv has all.", shown, key),
+        Table(
+            f"The closest descriptors, leaving out those much like a closer one. tables/{key}.csv has all.", shown, key
+        ),
     ]
     report.sections.append(Section(title, blocks))
 

@@ -11,7 +11,7 @@ from earmark_analysis.descriptors.base import DescriptorSet
 from earmark_analysis.descriptors.silence import sounding_frames
 from earmark_analysis.descriptors.spectra import amplitudes, frame_count, framed
 from earmark_analysis.descriptors.timbre import pitch, temporal
-from earmark_analysis.descriptors.timbre.columns import RESOLUTION, ROWS, SERIES, SINGLE, UNITS, WHOLE
+from earmark_analysis.descriptors.timbre.columns import COLUMNS, RESOLUTION, ROWS, SERIES, SINGLE, WHOLE
 from earmark_analysis.descriptors.timbre.grid import FLOOR_DB, HOP, PITCH_EVERY, RATE, SIZE
 from earmark_analysis.descriptors.timbre.harmonic import harmonic
 from earmark_analysis.descriptors.timbre.spectral import spectral
@@ -45,7 +45,7 @@ class Timbre(DescriptorSet):
 
     @property
     def columns(self) -> list[str]:
-        return list(UNITS)
+        return COLUMNS
 
     @np.errstate(invalid="ignore", divide="ignore")
     def frames(self, samples: Samples) -> np.ndarray:
@@ -67,7 +67,7 @@ class Timbre(DescriptorSet):
         sounding = int(np.count_nonzero(~np.isnan(table[ROWS["rms"]])))
         whole["voiced_share"] = np.count_nonzero(~np.isnan(f0)) / max(1, sounding)
         whole |= temporal.vibrato(f0[::PITCH_EVERY])
-        single = statistics.full(table[: len(SINGLE)], np.array(RESOLUTION))
+        single = statistics.full(table[: len(SINGLE)], RESOLUTION)
         families = statistics.brief(table[len(SINGLE) :])
         return np.concatenate([[whole[name] for name in WHOLE], single.ravel(), families.ravel()])
 

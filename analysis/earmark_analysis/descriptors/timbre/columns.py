@@ -1,5 +1,7 @@
 """The names and units of the timbre descriptors, in the order of the table."""
 
+import numpy as np
+
 from earmark_analysis.descriptors.statistics import BRIEF, FULL
 
 WHOLE = {
@@ -94,7 +96,8 @@ UNITS = (
     | {f"{name}_{statistic}": unit for name, unit in _MEMBERS.items() for statistic in BRIEF}
 )
 """Every column of the table."""
+COLUMNS = list(UNITS)
 
 _RESOLUTIONS = {"1/Hz": 1e-12, "dB": 0.02, "dBFS": 0.02, "dB/kHz": 0.1, "%": 0.01}
-RESOLUTION = [_RESOLUTIONS.get(unit, 1e-6) for unit in SINGLE.values()]
+RESOLUTION = np.array([_RESOLUTIONS.get(unit, 1e-6) for unit in SINGLE.values()])
 """The smallest movement of each single series that its skewness and kurtosis take seriously."""

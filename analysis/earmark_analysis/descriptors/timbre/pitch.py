@@ -17,6 +17,8 @@ PRIMES = (2, 3, 5, 7, 11, 13, 17, 19, 23, 29, 31)
 _EMPHASIS = (1 + HZ / 1500).astype(np.float32)
 """Lifts a piano's top notes above the thump of their hammers."""
 _WEAKEST = 0.02
+_FINE, _POOL = 256, 4
+"""Above this bin the sieve's teeth are wide, so bins are taken four at a time."""
 _ROW = 64
 
 
@@ -38,9 +40,10 @@ def candidates(spectrum: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     peaks = spectrum * _EMPHASIS
     peaks -= _WEAKEST * peaks.max(axis=1, keepdims=True)
     peaks = np.sqrt(np.maximum(peaks, 0, out=peaks), out=peaks)
-    scores = peaks @ _sieve()
+    pooled = (peaks.reshape(-1, _POOL) @ np.ones(_POOL, np.float32)).reshape(len(peaks), -1)
+    scores = np.concatenate([peaks[:, :_FINE], pooled[:, _FINE // _POOL :]], axis=1) @ _sieve()
     best = scores.argmax(axis=1)
-    return CANDIDATES[best], scores[np.arange(len(best)), best] / peaks.sum(axis=1)
+    return CANDIDATES[best], scores[np.arange(len(best)), best] / pooled.sum(axis=1)
 
 
 def chroma(spectrum: np.ndarray) -> np.ndarray:
@@ -63,7 +66,7 @@ def _decimator() -> np.ndarray:
 
 @cache
 def _sieve() -> np.ndarray:
-    """(bins, candidates). Teeth widen with frequency, for vibrato and stiff strings."""
+    """(single and pooled bins, candidates). Teeth widen with frequency, for vibrato and stiff strings."""
     number = (HZ[:, None] / CANDIDATES).astype(np.float32)
     half = np.minimum(np.rint(2 * number), 2 * PRIMES[-1] + 2).astype(np.intp)
     weights = np.zeros(2 * PRIMES[-1] + 3, np.float32)
@@ -72,7 +75,8 @@ def _sieve() -> np.ndarray:
         weights[2 * harmonic - 1 : 2 * harmonic + 2] += weight * np.array([-0.5, 1, -0.5])
     centre = half.astype(np.float32) / 2
     teeth = np.maximum(0, 1 - np.square((number - centre) / np.minimum(0.25, 0.02 * centre + 12 / CANDIDATES)))
-    return weights[half] * teeth * (CANDIDATES / 440) ** -0.1
+    sieve = weights[half] * teeth * (CANDIDATES / 440) ** -0.1
+    return np.concatenate([sieve[:_FINE], sieve[_FINE:].reshape(-1, _POOL, len(CANDIDATES)).mean(axis=1)])
 
 
 @cache

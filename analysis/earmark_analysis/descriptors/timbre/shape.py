@@ -1,5 +1,6 @@
 """The shape of a spectrum, whether its (frames, places) amplitudes are those of bins, partials or bands."""
 
+import math
 from functools import cache
 
 import numpy as np
@@ -16,29 +17,23 @@ def shape(of: str, amplitudes: np.ndarray, powers: np.ndarray, places: np.ndarra
     `powers` are the squares of `amplitudes`. The first frame's flux is NaN.
     """
     count = amplitudes.shape[1]
-    total, falling = (amplitudes @ _sum_and_decrease(count)).T
-    centroid = np.vecdot(amplitudes, places) / total
-    distances = places - centroid[:, None]
-    weighted = amplitudes * distances
-    weighted *= distances
-    variance = weighted @ _ones(count) / total
-    third = np.vecdot(weighted, distances) / total
-    weighted *= distances
-    fourth = np.vecdot(weighted, distances) / total
+    total, centroid, variance, third, fourth = (_moments if count <= _GROUP else _bin_moments)(amplitudes, places)
+    falling = amplitudes @ _decrease(count)
     # A lone partial has no width. Giving it a thousandth of its frequency keeps these two finite.
     width = np.maximum(variance, np.square(0.001 * centroid))
 
     middle = places @ _ones(count) / count
     scatter = np.vecdot(places, places) - count * middle**2
     energy, place = _rolloff(powers)
-    flux = np.full_like(total, np.nan)
+    flux = np.empty(len(total))
+    flux[0] = np.nan
     flux[1:] = np.maximum(
         1 - np.vecdot(amplitudes[1:], amplitudes[:-1]) / np.sqrt(energy[1:]) / np.sqrt(energy[:-1]), 0
     )
     return {
         f"{of}_centroid": centroid,
         f"{of}_spread": np.sqrt(variance),
-        f"{of}_skewness": third / width**1.5,
+        f"{of}_skewness": third / (width * np.sqrt(width)),
         f"{of}_kurtosis": fourth / width**2,
         f"{of}_slope": (centroid - middle) / scatter,
         f"{of}_decrease": falling / np.maximum(total - amplitudes[:, 0], 0.001 * total),
@@ -58,6 +53,32 @@ def balance(of: str, amplitudes: np.ndarray, powers: np.ndarray) -> Series:
         f"{of}_odd_even_ratio": 10 * np.log10(odd / even),
         **{f"{of}_tristimulus_{number + 1}": shares[:, number] for number in range(3)},
     }
+
+
+def _moments(amplitudes: np.ndarray, places: np.ndarray) -> tuple[np.ndarray, ...]:
+    """Each frame's sum, its centroid, and its central moments of order 2, 3 and 4."""
+    total = amplitudes @ _ones(amplitudes.shape[1])
+    shares = amplitudes / total[:, None]
+    centroid = np.vecdot(shares, places)
+    distances = places - centroid[:, None]
+    squares = distances * distances
+    weighted = shares * squares
+    return total, centroid, np.vecdot(shares, squares), np.vecdot(weighted, distances), np.vecdot(weighted, squares)
+
+
+def _bin_moments(amplitudes: np.ndarray, places: np.ndarray) -> tuple[np.ndarray, ...]:
+    """The same for many bins, spaced evenly from 0, in one pass over them.
+
+    Moments about 0 would lose a narrow peak's shape in 32 bits. So they are taken about the middle of each group of
+    bins, and only then moved, in 64 bits.
+    """
+    within, moved = _moment_weights(len(places), float(places[1]))
+    raw = ((amplitudes.reshape(-1, _GROUP) @ within).reshape(len(amplitudes), -1).astype(np.float64) @ moved).T
+    mean, second, third, fourth = raw[1:] / raw[0]
+    square = mean * mean
+    variance = np.maximum(second - square, 0)
+    skew = third - mean * (3 * variance + square)
+    return raw[0], mean, variance, skew, fourth - 4 * mean * skew - square * (6 * variance + square)
 
 
 def _rolloff(powers: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -86,9 +107,21 @@ def _running(count: int) -> np.ndarray:
 
 
 @cache
-def _sum_and_decrease(count: int) -> np.ndarray:
+def _decrease(count: int) -> np.ndarray:
     weights = 1 / np.arange(1, count)
-    return np.stack([np.ones(count), np.r_[-weights.sum(), weights]], axis=1).astype(np.float32)
+    return np.r_[-weights.sum(), weights].astype(np.float32)
+
+
+@cache
+def _moment_weights(count: int, spacing: float) -> tuple[np.ndarray, np.ndarray]:
+    """Powers 0 to 4 of each bin's place in its group, and the binomial terms that move them to the origin."""
+    within = np.vander(np.arange(_GROUP) - _GROUP // 2, 5, increasing=True)
+    moved = [
+        [math.comb(order, power) * middle ** max(order - power, 0) * spacing**order for order in range(5)]
+        for middle in range(_GROUP // 2, count, _GROUP)
+        for power in range(5)
+    ]
+    return within.astype(np.float32), np.array(moved)
 
 
 @cache

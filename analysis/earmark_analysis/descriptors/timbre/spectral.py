@@ -16,12 +16,13 @@ LAGS = 4 * np.arange(13)
 BARKS = np.arange(1, 25, dtype=np.float32)
 _SHARPNESS = (0.11 * BARKS * np.where(BARKS < 15, 1, 0.066 * np.exp(0.171 * BARKS))).astype(np.float32)
 _COSINES = cosines(MELS, 13).astype(np.float32)
-_LOW = 480
-"""The bins that hold everything but the highest Bark bands."""
+_LOW = 256
+"""Above this bin, at 5.5 kHz, only a few mel and Bark bands reach."""
 _OCTAVE_EDGES = np.searchsorted(HZ, [*OCTAVES, 2 * OCTAVES[-1]])
 _OCTAVE_BINS = np.diff(_OCTAVE_EDGES).astype(np.float32)
 _HAMMARBERG_EDGES = np.searchsorted(HZ, [0, 2000, 5000])
 _PARTS = [slice(*ends) for ends in pairwise(accumulate([0, MELS, len(LAGS), len(OCTAVES), 2, len(BARKS), 1]))]
+_MEAN = np.full(len(HZ), 1 / len(HZ), np.float32)
 _DB = 10 / np.log(10)
 
 
@@ -30,9 +31,9 @@ def spectral(amplitudes: np.ndarray, floor: float) -> Series:
     powers = amplitudes * amplitudes
     series = shape("spectral", amplitudes, powers, HZ)
 
-    low, high = _power_weights()
+    low, high, reached = _power_weights()
     sums = powers[:, :_LOW] @ low
-    sums[:, -high.shape[1] :] += powers[:, _LOW:] @ high
+    sums[:, reached] += powers[:, _LOW:] @ high
     mels, lags, octaves, alpha, barks, total = (sums[:, part] for part in _PARTS)
     least = np.float32(floor**2)
     series["mfcc"] = _DB * np.log(mels + least) @ _COSINES
@@ -44,10 +45,11 @@ def spectral(amplitudes: np.ndarray, floor: float) -> Series:
     series["hammarberg_index"] = _DB * np.log(below / above)
     octave_means = octaves / _OCTAVE_BINS + least
     series["band_crest"] = _maxima(powers, _OCTAVE_EDGES) / octave_means
-    logs = np.log(powers, out=powers) @ _log_weights()
+    every = np.log(powers, out=powers)
+    logs = every[:, :_LOW] @ _log_weights()
     series["band_flatness"] = np.exp(logs[:, :4]) / octave_means
-    series["spectral_flatness"] = np.exp(logs[:, 4]) / (total[:, 0] / len(HZ) + least)
-    series["slope_0_500"], series["slope_500_1500"] = logs[:, 5:].T
+    series["spectral_flatness"] = np.exp(every @ _MEAN) / (total[:, 0] / len(HZ) + least)
+    series["slope_0_500"], series["slope_500_1500"] = logs[:, 4:].T
     return series | _perceptual(barks)
 
 
@@ -75,8 +77,8 @@ def _between(low: float, high: float) -> np.ndarray:
 
 
 @cache
-def _power_weights() -> tuple[np.ndarray, np.ndarray]:
-    """Every weighted sum of a power spectrum, as (low bins, sums) and (high bins, the last few sums)."""
+def _power_weights() -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Every weighted sum of a power spectrum, as (low bins, sums), (high bins, some sums), and which those are."""
     khz = np.maximum(HZ.astype(float), 1) / 1000
     bark = 13 * np.arctan(0.76 * khz) + 3.5 * np.arctan((khz / 7.5) ** 2)
     threshold = 3.64 * khz**-0.8 - 6.5 * np.exp(-0.6 * (khz - 3.3) ** 2) + 0.001 * khz**4  # Terhardt's, in dB
@@ -93,13 +95,13 @@ def _power_weights() -> tuple[np.ndarray, np.ndarray]:
             np.ones(len(HZ)),
         ]
     ).astype(np.float32)
-    first = weights[_LOW:].any(axis=0).argmax()
-    return weights[:_LOW].copy(), weights[_LOW:, first:].copy()
+    reached = np.flatnonzero(weights[_LOW:].any(axis=0))
+    return weights[:_LOW].copy(), np.ascontiguousarray(weights[_LOW:, reached]), reached
 
 
 @cache
 def _log_weights() -> np.ndarray:
-    """Means over the octaves and over all bins, then two least-squares slopes in dB per kHz."""
-    means = [inside / inside.sum() for inside in (*(_between(low, 2 * low) for low in OCTAVES), HZ >= 0)]
+    """For the low bins: means over the octaves, then two least-squares slopes in dB per kHz."""
+    means = [inside / inside.sum() for inside in (_between(low, 2 * low) for low in OCTAVES)]
     centred = [(HZ - HZ[inside].mean()) * inside / 1000 for inside in (_between(1, 500), _between(500, 1500))]
-    return np.column_stack([*means, *(_DB * each / (each @ each) for each in centred)]).astype(np.float32)
+    return np.column_stack([*means, *(_DB * each / (each @ each) for each in centred)])[:_LOW].astype(np.float32)

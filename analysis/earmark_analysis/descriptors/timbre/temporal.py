@@ -6,7 +6,7 @@ from itertools import chain
 import numpy as np
 
 from earmark_analysis.audio.mono import Samples, blocks
-from earmark_analysis.descriptors.spectra import framed
+from earmark_analysis.descriptors.spectra import framed, spectra
 from earmark_analysis.descriptors.timbre.grid import HOP, PITCH_EVERY, RATE, SIZE, Series
 
 STEP = 64
@@ -85,10 +85,10 @@ def modulation(values: np.ndarray, rate: float, lowest: float, faintest: float) 
     line, window = _line_and_window(size)
     flat = stretches - (stretches @ line) @ line.T
     points = round(rate * 512 * 1024 / RATE)  # a power of two, in steps of 0.08 Hz
-    power = np.square(np.abs(np.fft.rfft(flat * window, points))).sum(axis=0) / len(flat)
+    power = np.square(np.abs(spectra(flat.astype(np.float32), window, points))).sum(axis=0) / len(flat)
     first = round(lowest * points / rate)
     best = first + int(power[first : round(10 * points / rate) + 1].argmax())
-    amplitude = np.sqrt(power[best])
+    amplitude = points * np.sqrt(power[best])
     return (best * rate / points, amplitude) if amplitude > faintest else (0, 0)
 
 
@@ -108,4 +108,4 @@ def _slope(values: np.ndarray) -> float:
 def _line_and_window(size: int) -> tuple[np.ndarray, np.ndarray]:
     """An orthonormal basis of the straight lines, and a Hann window whose sum is 2."""
     basis = np.stack([np.ones(size), np.arange(size) - (size - 1) / 2], axis=1)
-    return basis / np.linalg.norm(basis, axis=0), np.hanning(size + 2)[1:-1] * 4 / (size + 1)
+    return basis / np.linalg.norm(basis, axis=0), (np.hanning(size + 2)[1:-1] * 4 / (size + 1)).astype(np.float32)
