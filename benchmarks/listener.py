@@ -40,7 +40,7 @@ FETCHED = "window.finished = fetch('{}').then((reply) => reply.arrayBuffer()).th
 FASTER = """{{
     const start = AudioBufferSourceNode.prototype.start;
     AudioBufferSourceNode.prototype.start = function () {{
-        this.playbackRate.value = {};
+        if (!this.loop) this.playbackRate.value = {};
         start.call(this);
     }};
 }}"""

@@ -26,7 +26,8 @@ def running(command, **options):
 class SoundCard:
     def __init__(self, folder):
         self.environment = os.environ | {"PULSE_SERVER": f"unix:{folder}/socket", "HOME": folder}
-        self.environment["XDG_RUNTIME_DIR"] = folder
+        self.environment |= {"XDG_RUNTIME_DIR": folder, "PULSE_CONFIG": f"{folder}/daemon.conf"}
+        Path(folder, "daemon.conf").write_text(f"default-sample-rate = {RATE}\nalternate-sample-rate = {RATE}\n")
         self._file, self._read = Path(folder, "output"), 0
 
     def recording(self):

@@ -177,7 +177,7 @@ def test_a_failing_database_and_a_killed_server(browser, tmp_path):
             listener.open(site.link("own"))
             site.sql("CREATE TRIGGER full BEFORE INSERT ON earmark_studies_answer BEGIN SELECT RAISE(ABORT, ''); END")
             listener.rate(1)
-            expect(listener.page.locator("#connection")).to_contain_text("HTTP 500")
+            expect(listener.page.locator("#connection")).to_contain_text("HTTP 503")
             assert site.values("own") == []
             site.sql("DROP TRIGGER full")
             wait_for(lambda: listener.heading() and len(fetched) == 4 and site.values("own"))

@@ -158,8 +158,8 @@ def test_matching_plays_the_gain_that_it_stores_and_never_clips(visit, site):
     slider = listener.page.get_by_role("slider")
     listener.button("Play the reference").click()
     wait_until_still(listener)
-    listener.button("Play the sound").click()
-    listener.page.evaluate("""async () => {
+    listener.button("Play the sound").evaluate("""async (play) => {
+        play.click();
         const slider = document.querySelector("[type=range]");
         for (const value of [slider.min, slider.max, slider.min, slider.max]) {
             const until = context.currentTime + 0.15;

@@ -1,5 +1,6 @@
 """The page's modules and styles, compressed once and served under a hash of them all, so none is ever stale."""
 
+import base64
 import gzip
 import hashlib
 from collections.abc import Iterable
@@ -42,6 +43,13 @@ def folder_url() -> str:
 def modules(kinds: Iterable[str]) -> list[str]:
     """All that a page will import. Naming them in the page lets the browser ask for them at once."""
     return [name for name in _files() if name.endswith(".js") and "/" not in name] + [f"kinds/{k}.js" for k in kinds]
+
+
+@cache
+def inline(name: str) -> tuple[str, str]:
+    """A script to put in the page, and the source by which a content security policy allows it."""
+    text = _files()[f"inline/{name}"].decode().replace("\r\n", "\n")
+    return text, f"'sha256-{base64.b64encode(hashlib.sha256(text.encode()).digest()).decode()}'"
 
 
 @require_safe

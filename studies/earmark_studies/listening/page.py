@@ -48,9 +48,15 @@ def page(request: HttpRequest, study: Study, *, preview: bool = False) -> HttpRe
             "volume_audio": loudest.url if loudest else None,
             "minutes": catalogue.minutes,
         }
-    context = {"study": data, "assets": assets.folder_url(), "modules": assets.modules(kinds)}
+    settings = catalogue.settings
+    introduced = settings.consent or settings.instructions or settings.volume_check or len(settings.languages) > 1
+    data["welcome"] = bool(introduced or settings.lab_mode) and not data["started"]
+    early, early_source = assets.inline("early.js")
+    if data["welcome"] or data["refusal"] or data["invitation"] or preview:
+        early = ""
+    context = {"early": early, "study": data, "assets": assets.folder_url(), "modules": assets.modules(kinds)}
     response = render(request, "listen/page.html", context)
-    response["Content-Security-Policy"] = POLICY
+    response["Content-Security-Policy"] = f"{POLICY}; script-src 'self' {early_source}"
     response["Cache-Control"] = "no-cache"
     return response
 

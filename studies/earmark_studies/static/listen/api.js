@@ -21,10 +21,11 @@ export function report(name, error) {
 
 /** Fetches and reads a response, giving up on a connection that has gone quiet. */
 export async function request(url, options, read, seconds) {
-  const limit = new AbortController();
+  const { limit = new AbortController(), reply } = window.earlyRequests?.get(url) ?? {};
+  window.earlyRequests?.delete(url);
   const timer = setTimeout(() => limit.abort(), 1000 * seconds);
   try {
-    const response = await fetch(url, { ...options, signal: limit.signal });
+    const response = await (reply ?? fetch(url, { ...options, signal: limit.signal }));
     if (response.ok) return await read(response);
     const { status } = response;
     // A proxy or a Wi-Fi login page may answer in the server's place. Only the server's own refusals are JSON.

@@ -19,7 +19,8 @@ export function expect(upcoming) {
   steps = upcoming.filter((urls) => urls.length);
   keepOnly(files, steps.flat());
   keepOnly(buffers, steps.slice(0, DECODED_STEPS).flat());
-  fetchAhead();
+  steps[0]?.forEach((url) => load(url));
+  setTimeout(fetchAhead); // after the screen is drawn
 }
 
 function keepOnly(map, urls) {
@@ -29,7 +30,6 @@ function keepOnly(map, urls) {
 
 function fetchAhead() {
   const [now = [], ...later] = steps;
-  for (const url of now) load(url);
   if (now.some((url) => files.get(url)?.busy)) return; // what the listener waits for has the line to itself
   for (const url of later.slice(0, DECODED_STEPS - 1).flat()) load(url);
   for (const url of later.flat()) {

@@ -1,7 +1,7 @@
 // Decides which screen is due. Nothing else moves the listener on: screens note what was done, and this looks again.
 
 import { expect } from "./clips.js";
-import { inLab, update } from "./frame.js";
+import { update } from "./frame.js";
 import * as outbox from "./outbox.js";
 import * as screens from "./screens.js";
 import { heedRefusals, noted, partOf, refresh, remaining, resume, session, start } from "./session.js";
@@ -11,7 +11,6 @@ import { WORDS, browserLanguage, language, say, setLanguage } from "./words.js";
 
 const TRIALS_AHEAD = 100;
 const INTO_NEXT_BLOCK = 10;
-const needsWelcome = study.consent || study.instructions || study.volume_check || study.languages.length > 1 || inLab;
 const kinds = {};
 let shown = null;
 let held = false;
@@ -77,7 +76,7 @@ function stepsDue() {
   if (session.opening) return loading;
   if (!session.state) {
     if (study.refusal) return refusal({ code: study.refusal });
-    if (needsWelcome && !study.started) return [step("welcome", screens.showWelcome)];
+    if (study.welcome) return [step("welcome", screens.showWelcome)];
     start(language, false);
     return loading;
   }

@@ -6,6 +6,7 @@ const LEAD = 0.06; // seconds in which to schedule everything before the first s
 const SMOOTHING = 0.015; // time constant of a change of level
 let context = null;
 let playing = null;
+let silence = null;
 
 export function audioContext() {
   if (!context) {
@@ -18,6 +19,14 @@ export function audioContext() {
     context.addEventListener("statechange", () => context.state !== "running" && playing?.started && stop());
   }
   return context;
+}
+
+/** With no source running, WebKit on Linux lets its output lapse, and can then swallow the start of each play. */
+function keepAwake() {
+  if (silence) return;
+  silence = new AudioBufferSourceNode(context, { buffer: context.createBuffer(1, 1024, context.sampleRate), loop: true });
+  silence.connect(context.destination);
+  silence.start();
 }
 
 export function stop() {
@@ -53,6 +62,7 @@ export function play(buffer, { times = 1, gap = 0, delay = 0, gain = 1, onHeard,
   function schedule() {
     if (playing !== playback) return;
     playback.started = true;
+    keepAwake();
     level.connect(destination);
     for (let turn = 0; turn < times; turn += 1) {
       sources.push(new AudioBufferSourceNode(context, { buffer }));
