@@ -108,7 +108,10 @@ def _notes(results: dict[str, Effects], sizes: dict[str, int], passed_over: list
         if result.note:
             failures[result.note].append(question)
     where = " for one question or more" if len(results) > 1 else ""
-    notes = [f"Left out of the model{where}: {listing(list(terms))}, as {why}." for why, terms in reasons.items()]
+    notes = [
+        f"Left out of the model{where}: {listing(list(terms))}, {'each ' * (len(terms) > 1)}as {why}."
+        for why, terms in reasons.items()
+    ]
     notes += [f"There is no model for {listing(questions)}, as {why}." for why, questions in failures.items()]
     if passed_over:
         notes.append(

@@ -60,7 +60,7 @@ def means_plot(result: QuestionResult, colours: pd.Series | None) -> Plot:
         axes.grid(axis="y")
         legend(figure)
 
-    return Plot(f"means-{result.name}", caption + ".", draw, (6.5, 0.9 + 0.105 * max(len(clips), 8) if named else 2.6))
+    return Plot(f"means-{result.name}", caption + ".", draw, (6.5, 0.8 + 0.1 * max(len(clips), 10) if named else 2.6))
 
 
 def profile_plot(table: pd.DataFrame) -> Plot | None:

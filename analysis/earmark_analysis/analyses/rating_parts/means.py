@@ -22,8 +22,9 @@ def means_part(
     elif not brief:
         blocks = [mean_figures.means_plot(result, colours) for result in results.values()]
         listed = len(results) == 1 and len(table) <= mean_figures.MOST_NAMED
-        blocks.append(
-            _clips(*results.values()) if listed else Text("Each clip's mean, SD and interval are in tables/clips.csv.")
+        blocks.insert(
+            0,
+            _clips(*results.values()) if listed else Text("Each clip's mean, SD and interval are in tables/clips.csv."),
         )
     methods = "Each clip is described by the mean over its listeners"
     if table["sd"].notna().any():

@@ -46,13 +46,13 @@ def in_brief(results: list[QuestionReliability], target: float) -> list[Block]:
             "Cronbach's alpha": result.alpha.value,
             "95% low": result.alpha.low,
             "95% high": result.alpha.high,
-            **{NAMES[key]: result.estimates[key].value for key in ("icc2", "icc2k", "krippendorff_alpha")},
+            **{NAMES[key]: result.estimates[key].value for key in ("icc2k", "krippendorff_alpha")},
             "More listeners": result.size.more,
         }
         for result in results
     ).astype({"More listeners": "Int64"})
     caption = (
-        "Reliability of each question. Cronbach's alpha and ICC(2,k) describe the listeners' mean; ICC(2,1) and "
+        "Reliability of each question. Cronbach's alpha and ICC(2,k) describe the listeners' mean; "
         f"Krippendorff's alpha, one rating. The last column is for a reliability of {target:g}. All six ICCs, with "
         "their intervals, are in tables/reliability.csv."
     )

@@ -44,7 +44,9 @@ def panel(result: QuestionReliability, target: float, noun: str) -> str:
     need = f"{goal} needs about {count(size.needed, 'listener')}{span if size.low != size.high else ''}{each}"
     if not size.more:
         return f"{need}, so there are enough."
-    return f"{need}: {size.more:,} more" + ("." if result.alpha.defined else f", if each rates as many {noun}s as now.")
+    return f"{need}: {size.more:,} more" + (
+        "." if result.alpha.defined else f" in all, if each rates as many {noun}s as now."
+    )
 
 
 def weakest(result: QuestionReliability) -> str:
