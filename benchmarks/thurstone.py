@@ -37,7 +37,7 @@ def run() -> list[Result]:
 
 
 def _ours(answers: pd.DataFrame) -> float:
-    return timed(partial(thurstone_ml, answers), times=9, clock=time.process_time)
+    return timed(partial(thurstone_ml, answers), times=21, clock=time.process_time)
 
 
 def _clm(question: str, times: int) -> float | None:

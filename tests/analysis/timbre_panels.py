@@ -39,7 +39,7 @@ def timbre_study(rng, *, listeners=20, clips=24, terms=16):
 
 
 def marked_terms(rng, *, listeners=41, clips=72, meanings=8, synonyms=4):
-    """A row for each mark. Term t has the meaning t // synonyms, and the first term of a meaning is its most frequent."""
+    """A row for each mark. Term t has the meaning t // synonyms; the first of a meaning is its most frequent."""
     meaning = rng.normal(size=(clips, meanings))
     terms = np.arange(meanings * synonyms)
     fits = 1.5 * meaning[:, terms // synonyms] + 0.4 * rng.normal(size=(clips, len(terms)))

@@ -43,12 +43,12 @@ def colouring(attributes: pd.DataFrame, attribute: str | None, scores: pd.DataFr
     """
     if attribute is None:
         most = len(COLOURS) if len(attributes) <= MOST_COLOURED else MOST_LEVELS
-        few = {name: column for name, column in usable(attributes).items() if column.nunique() <= most}
+        few = {name: column for name, column in usable(attributes, (), ()).items() if column.nunique() <= most}
         means = scores.melt(var_name="question", value_name="mean", ignore_index=False).dropna()
         if (attribute := leading(few, means.rename_axis("clip").reset_index())) is None:
             return None
     name = find_column(attribute, attributes)
-    groups, numbers = attributes[name], numeric_attributes(attributes[[name]])
+    groups, numbers = attributes[name], numeric_attributes(attributes[[name]], [name])
     if name in numbers and groups.nunique() > len(COLOURS):
         values = numbers[name].dropna()
         quarters = values.groupby(pd.qcut(values, 4, labels=False, duplicates="drop"))
@@ -57,11 +57,11 @@ def colouring(attributes: pd.DataFrame, attribute: str | None, scores: pd.DataFr
     return Colouring(name, groups.reindex(attributes.index).astype(object).fillna(NOT_GIVEN))
 
 
-def numeric_attributes(attributes: pd.DataFrame) -> pd.DataFrame:
-    """The attributes that are numbers and vary, whether they take many values or few."""
+def numeric_attributes(attributes: pd.DataFrame, named: Sequence[str] = ()) -> pd.DataFrame:
+    """The attributes that are numbers and vary, however few their values. Serial numbers count only if `named`."""
     numbers = {
         name: pd.to_numeric(attributes[name], errors="coerce") if is_grouping(column) else column
-        for name, column in usable(attributes).items()
+        for name, column in usable(attributes, (), named).items()
     }
     whole = {name: column for name, column in numbers.items() if column.count() == attributes[name].count()}
     return pd.DataFrame(whole, attributes.index, dtype=float)

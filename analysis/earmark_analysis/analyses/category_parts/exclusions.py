@@ -6,6 +6,7 @@ from collections.abc import Mapping
 import pandas as pd
 
 from earmark_analysis.analyses.category_parts.scaling import TermScales, scale_tables
+from earmark_analysis.analyses.inputs import by_question
 from earmark_analysis.analyses.part import Part
 from earmark_analysis.report.wording import decimal
 from earmark_analysis.stats.cronbach import cronbach_alpha
@@ -13,11 +14,11 @@ from earmark_analysis.stats.ratings import listener_scores
 
 
 def main_figures(answers: pd.DataFrame, terms: Mapping[str, TermScales]) -> dict[str, float]:
-    figures, by_term = {}, answers.groupby("question")
-    for name, term in terms.items():
-        figures[f"Cronbach's alpha, “{term.label}”"] = cronbach_alpha(listener_scores(by_term.get_group(name))).value
-        figures[f"SD of the clips' scale values, “{term.label}”"] = term.lead.clips["value"].std()
-    return figures
+    rows = by_question(answers)
+    alphas = {term.label: cronbach_alpha(listener_scores(rows[name])).value for name, term in terms.items()}
+    spreads = {term.label: term.lead.clips["value"].std() for term in terms.values()}
+    figures = {"Cronbach's alpha": alphas, "SD of the clips' scale values": spreads}
+    return {f"{figure}, “{label}”": value for figure, values in figures.items() for label, value in values.items()}
 
 
 def everyone_part(kept: Mapping[str, TermScales], everyone: Mapping[str, TermScales]) -> Part:

@@ -44,7 +44,7 @@ def scale_plot(name: str, term: TermScales, colouring: Colouring | None, *, brie
             along.set_major_locator(MaxNLocator(6, integer=True))
             along.set_label_text("Clips, from lowest to highest")
         if not sideways:
-            axes.set_ylabel(shorten(term.label, 26))
+            axes.set_ylabel(f"{shorten(term.label, 22)}\nScale value")
         if attribute:
             handles, labels = axes.get_legend_handles_labels()
             key = {"alignment": "left", "handletextpad": 0.1, "title_fontsize": 7.5}

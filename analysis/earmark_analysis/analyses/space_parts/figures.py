@@ -40,6 +40,7 @@ def space_block(
         groups=colouring.pooled(len(COLOURS))[coordinates.index].tolist() if colouring else None,
         legend=colouring.name if colouring else "",
         audio=audio,
+        labels=_short_names(coordinates.index),
     )
 
 
@@ -58,7 +59,7 @@ def plane_plot(name: str, subject: str, fit: Fit, titles: list[str], colouring: 
         axes.margins(0.1)
         axes.set_aspect("equal", "datalim")
         if len(points) <= MOST_NAMED:
-            label_points(axes, points, [shorten(clip, 24) for clip in points.index])
+            label_points(axes, points, [shorten(clip, 24) for clip in _short_names(points.index)])
 
     caption = f"{subject}, in its {'first ' * (len(titles) > 2)}two dimensions."
     return Plot(f"{name}-plane", caption, draw, (6.5, 3.6 if len(points) <= 20 else 4.4))
@@ -94,6 +95,12 @@ def fit_plot(name: str, fit: Fit, curves: Mapping[str, pd.Series], groups: Colou
     if both:
         caption = f"Left: {caption} Right: each listener's weights, which average 1."
     return Plot(f"{name}-fit", caption, draw, (6.5, 3) if both else (4, 2.4))
+
+
+def _short_names(clips: pd.Index) -> list[str]:
+    """The names without the folder that they all lie in."""
+    folder = clips[0].rpartition("/")[0] + "/"
+    return (clips.str.removeprefix(folder) if clips.str.startswith(folder).all() else clips).tolist()
 
 
 def _scatter(axes: Axes, points: pd.DataFrame, colouring: Colouring | None, size: float) -> bool:

@@ -94,6 +94,8 @@ def spaces_part(spaces: Spaces, dressing: report.Dressing) -> Part:
         if not brief:
             findings += said
             blocks.append(Text(" ".join(said)))
+        if len(found) > 1:
+            subject += f", which holds “{space.fit.space.coordinates.index[0]}”"
         name = "space" if len(found) == 1 else f"space-{position}"
         blocks += report.blocks(name, subject, space.fit, dressing, {"": space.fit.stress}, brief=brief)
 

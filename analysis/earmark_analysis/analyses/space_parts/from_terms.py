@@ -69,7 +69,7 @@ def space_from_terms(
             f"these at r = {decimal(alike)}. It is in tables/space_from_means.csv."
         )
         if absent := sorted(set(scores.index.unique("listener")) - set(lead.space.weights.index)):
-            notes.append(f"Without varying ratings on three quarters of the terms, {listing(absent)} took no part.")
+            notes.append(f"Left out, as their ratings never vary or cover too few terms: {listing(absent)}.")
     else:
         notes.append(
             f"It is fitted to the mean ratings{obstacle and f', as {obstacle}'}, so listeners have no weights."
