@@ -37,6 +37,7 @@ def changing(study: Study) -> Iterator[None]:
     """Change the study or its parts inside this block. Previews and simulated listeners are discarded."""
     with transaction.atomic():
         study.refresh_from_db(from_queryset=Study.objects.select_for_update())
+        list(study.sessions.select_for_update().values_list("pk"))  # no answer may arrive after the check below
         if reason := why_frozen(study):
             raise InputError(reason)
         discard_sessions(study)
