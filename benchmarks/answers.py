@@ -35,7 +35,6 @@ def run() -> list[Result]:
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
         site = Installation(folder / "home")
-        site.run("manage", "check")
         keys = _studies(site, folder)
         results = [_importing(site, folder)]
         with _serving(site, "earmark.wsgi") as ours, _serving(site, "benchmarks._bare_view") as bare:
@@ -98,7 +97,7 @@ def _studies(site: Installation, folder: Path) -> dict[tuple[int, bool], str]:
     keys = {}
     for count in (50, 5_000):
         for number in range(count):
-            tone(folder / f"{count}" / f"recording_{number:04}_take_1.wav", 200 + number, 0.05, 8_000)
+            tone(folder / f"{count}" / f"recording_{number:04}_take_1.wav", 440, 0.05, 8_000)
         for subset in (False, True):
             part = rating(trials=40 if subset else None, block_size=10)
             keys[count, subset] = site.import_study(study_file(folder, f"s{count}{subset:d}", part, clips=f"{count}"))

@@ -55,18 +55,20 @@ class AnswerTable:
                 [session.finished, session.language, session.listener == Listener.SIMULATED],
                 [_group(session.groups.get(name, "")) for name in self.groups],
             )
-            for session in self._sessions
+            for session in self._sessions.iterator()
         }
         found = self._answers.order_by("session", "position", "pk").values_list(*_FIELDS)
-        for row in found.iterator(5_000):
+        parts, audio, no_extras = self._catalogue.parts, self._catalogue.audio, [None] * len(self._extras)
+        for row in found.iterator(2_000):
             session, part, stimulus, question, number, text, extra, position, *facts, answered_at = row
             if session not in listeners:  # they started after the download did
                 continue
             name, state, groups = listeners[session]
-            plan = self._catalogue.parts[part]
-            clip = self._catalogue.audio[stimulus].name if stimulus else ""
-            rest = [plan.number, plan.kind.name, position + 1, *facts, answered_at.isoformat(timespec="milliseconds")]
-            rest += [*state, *((extra or {}).get(column) for column in self._extras), *groups]
+            plan = parts[part]
+            clip = audio[stimulus].name if stimulus else ""
+            extras = map(extra.get, self._extras) if extra else no_extras
+            when = answered_at.isoformat(timespec="milliseconds")
+            rest = [plan.number, plan.kind.name, position + 1, *facts, when, *state, *extras, *groups]
             stored = text if number is None else int(number) if number.is_integer() else number
             for value in plan.kind.table_values(plan.settings, question, stored):
                 yield [name, clip, question, value, *rest]

@@ -20,10 +20,10 @@ Strata = Sequence[Mapping[str, tuple[int, Item]]]
 
 
 def strata(items: Sequence[Item], attributes: Sequence[str]) -> Strata:
-    """One for each combination of the attributes' values."""
+    """One for each combination of the attributes' values, whatever their letter case."""
     found: dict[tuple[str, ...], dict[str, tuple[int, Item]]] = defaultdict(dict)
     for place, item in enumerate(items):
-        found[tuple([item.attributes.get(name, "") for name in attributes])][item.key] = place, item
+        found[tuple([item.attributes.get(name, "").casefold() for name in attributes])][item.key] = place, item
     return list(found.values())
 
 
@@ -127,4 +127,4 @@ def require_possible(items: Sequence[Item], groups: Strata, settings: ListeningS
 
 
 def _alike(item: Item, settings: ListeningSettings) -> str:
-    return item.attributes[settings.separate_by] if settings.separate_by else item.key
+    return item.attributes[settings.separate_by].casefold() if settings.separate_by else item.key

@@ -214,3 +214,14 @@ def test_a_simulation_follows_its_seed_and_a_stopped_one_leaves_nobody(make):
     with pytest.raises(TimeoutError):
         simulate(study, 3, progress=stop)
     assert not Session.objects.exists()
+
+
+def test_letter_case_in_a_clips_table_makes_no_new_class(make):
+    visitor = Visitor(
+        make(preset="instrument", count=8, attributes={"instrument": ["Cello", "flute", "cello", "FLUTE"]})
+    )
+    assert [option["value"] for option in visitor.state["parts"][0]["questions"][0]["options"]] == ["Cello", "flute"]
+    assert len(visitor.trials) == 8
+    study = make(PARTS["choice"], count=2, attributes={"Truth": ["Real", "synthetic"]})
+    Visitor(study).finish()
+    assert {(row["truth"], row["correct"]) for row in rows(study)} == {("real", True), ("synthetic", False)}

@@ -113,6 +113,8 @@ BOMB = "a0: &a0 {x: 1}\n" + "".join(f"a{n + 1}: &a{n + 1} {{<<: [{f'*a{n}, ' * 9
         (RATING + "instructions: Listen: then rate", "line 6"),
         (RATING + 'instructions: "\\ud800"', "instructions: should be text"),
         (RATING + "consent: true", "write the text that listeners agree to"),
+        (RATING.replace("clips: ", "clips:\xa0"), "no-break spaces"),
+        (RATING + "slug: my study", "slug: may hold only letters"),
         (RATING + "status: live", "'draft', 'open' or 'closed'"),
         (RATING + "format: 2", "from a newer Earmark"),
         (RATING + "preset: blend", "either “parts” or “preset”"),

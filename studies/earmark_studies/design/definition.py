@@ -44,8 +44,9 @@ class Preset:
 
 
 def values_of(clips: list[dict[str, str]], attribute: str) -> Counter[str]:
-    """How many clips have each value of an attribute, in the order of the clips."""
-    return Counter(value for clip in clips if (value := clip.get(attribute)))
+    """How many clips have each value of an attribute, in the order of the clips and whatever its letter case."""
+    first: dict[str, str] = {}
+    return Counter(first.setdefault(value.casefold(), value) for clip in clips if (value := clip.get(attribute)))
 
 
 def require_attribute(clips: list[dict[str, str]], attribute: str, meaning: str) -> Counter[str]:

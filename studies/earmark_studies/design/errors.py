@@ -38,7 +38,8 @@ def reason(detail: ErrorDetails) -> str:
     if detail["type"] == "string_type":
         return "should be text"
     if detail["type"] == "string_pattern_mismatch":
-        return "has a character that cannot be used here"
+        only_words = "\\w" in detail["ctx"]["pattern"]
+        return "may hold only letters, digits, - and _" if only_words else "may not hold “|” or a control character"
     return detail["msg"].removeprefix("Value error, ").removeprefix("Input ")
 
 

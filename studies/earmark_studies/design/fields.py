@@ -27,7 +27,7 @@ class Settings(BaseModel):
     def _as_typed(cls, data: Any) -> Any:
         if not isinstance(data, dict):
             return data
-        keys: dict[str, Any] = {}
+        keys: dict[Any, Any] = {}
         for key, value in data.items():
             name = cls.other_names.get(key, key)
             if value is not None or name not in cls.model_fields:  # a key without a value keeps its default
@@ -162,7 +162,7 @@ def only_question(keys: dict[str, Any], **other_names: str) -> dict[str, Any]:
         return keys
     if len(questions) != 1 or not isinstance(questions[0], dict):
         raise ValueError("This kind of test asks one question. Give it a name and a prompt, or add another part")
-    inner = {other_names.get(key, key): value for key, value in questions[0].items()}
+    inner: dict[Any, Any] = {other_names.get(key, key): value for key, value in questions[0].items()}
     if twice := [key for key in inner if key in keys]:
         raise ValueError(f"“{twice[0]}” is given both in the question and beside it. Keep one")
     return {key: value for key, value in keys.items() if key != "questions"} | inner

@@ -19,7 +19,7 @@ from earmark_analysis.tables.clips import read_clips
 from earmark_analysis.tables.names import TABLE_SUFFIXES
 from earmark_studies import editing, removal
 from earmark_studies.clips.archives import Archive
-from earmark_studies.clips.intake import apply_table, clean_name, read_files
+from earmark_studies.clips.intake import Opener, apply_table, clean_name, read_files
 from earmark_studies.design.definition import Definition
 from earmark_studies.exchange import study_file
 from earmark_studies.exchange.restore import restore
@@ -36,9 +36,9 @@ def import_study(
     """Import a study file or an export. `warn` names what is left out. If it fails, nothing is left of the study."""
     if zipfile.is_zipfile(path) or path.suffix.lower() == ".zip":
         with path.open("rb") as file:
-            study = restore(Archive(file, path.name), path.name, project, slug, progress)
-        execute_here(study.runs.all(), progress)
-        return study
+            restored = restore(Archive(file, path.name), path.name, project, slug, progress)
+        execute_here(restored.runs.all(), progress)
+        return restored
 
     with path.open("rb") as file:
         parsed = study_file.parse(file.read(study_file.LARGEST + 1), path.name)
@@ -104,7 +104,7 @@ def _read_set(path: Path, place: str, clip_set: ClipSet, progress: Progress, war
             f"{path.name}, clips: there is no folder or table at {source}. "
             "Give a folder of audio or a clips table, by its path from the study file."
         )
-    openers = {clean_name(name): partial(file.open, "rb") for name, file in files.items()}
+    openers: dict[str, Opener] = {clean_name(name): partial(file.open, "rb") for name, file in files.items()}
     if len(openers) < len(files):
         raise InputError(f"{place}: two clips differ only in how their paths are written. Rename one of them.")
     clips, refused = read_files(clip_set, openers, progress)

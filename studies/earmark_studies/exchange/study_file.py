@@ -155,10 +155,13 @@ def _load(data: bytes, name: str) -> dict[str, Any]:
     if len(data) > LARGEST:
         raise InputError(f"{name} is over {LARGEST // 10**6} MB, the limit for a study file.")
     try:
-        keys = yaml.load(data.decode(chardet.detect(data, max_bytes=len(data) + 1)["encoding"] or "utf-8"), _Loader)
+        text = data.decode(chardet.detect(data, max_bytes=len(data) + 1)["encoding"] or "utf-8")
+        keys = yaml.load(text, _Loader)
     except yaml.MarkedYAMLError as error:
         line = f", line {error.problem_mark.line + 1}" if error.problem_mark else ""
         advice = "Indent with spaces, and put quotation marks around text that has a colon."
+        if "\xa0" in text:
+            advice = "The file has no-break spaces, as text from a web page does. Type ordinary spaces in their place."
         raise InputError(f"{name}{line}: {error.problem}. {advice}") from None
     except _TooManyError:
         raise InputError(f"{name} holds over {MOST_VALUES:,} values, the limit for a study file.") from None

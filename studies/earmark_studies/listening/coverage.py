@@ -4,6 +4,7 @@ A session holds its unanswered items, so that listeners who start together get d
 the listener seems to have gone. They can still come back, and every answer of theirs counts.
 """
 
+import json
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from datetime import timedelta
@@ -24,8 +25,10 @@ _AT_ONCE = 500
 
 # Plain SQL, since listeners wait for these and the ORM takes longer to build them than the database to run them.
 _TALLIES = Tally._meta.db_table
-_LOADS = f"""SELECT item, CAST(answered + held AS bigint) * {2**31} + answered FROM {_TALLIES}
+_LOADS = f"""(item, CAST(answered + held AS bigint) * {2**31} + answered) FROM {_TALLIES}
     WHERE part_id = %s AND listener = %s AND answered + held > 0"""
+_AS_ONE_OBJECT = {"sqlite": "json_group_object", "postgresql": "json_object_agg"}  # quicker than a row for each
+_MAKE = f"INSERT INTO {_TALLIES} (part_id, listener, item, answered, held) VALUES (%s, %s, %s, 0, 0)"
 _COUNT = f"""UPDATE {_TALLIES} SET answered = answered + %s, held = held + %s
     WHERE part_id = %s AND listener = %s AND item = %s"""
 
@@ -35,10 +38,10 @@ def loads(part: PartPlan, listener: str) -> dict[str, Load]:
     if not part.sampled:
         return {}
     with connection.cursor() as cursor:
-        cursor.execute(_LOADS, [part.id, listener])
-        found = dict(cursor.fetchall())
-    if not found and not Tally.objects.filter(part=part.id, listener=listener).exists():
-        Tally.objects.bulk_create(Tally(part_id=part.id, listener=listener, item=item.key) for item in part.items)
+        cursor.execute(f"SELECT '' || {_AS_ONE_OBJECT[connection.vendor]}{_LOADS}", [part.id, listener])
+        found = json.loads(cursor.fetchall()[0][0] or "{}")
+        if not found and not Tally.objects.filter(part=part.id, listener=listener).exists():
+            cursor.executemany(_MAKE, [(part.id, listener, item.key) for item in part.items])
     return found
 
 

@@ -30,9 +30,9 @@ class Choice(Kind[ChoiceSettings]):
     def items(self, settings: ChoiceSettings, clips: Sequence[Audio]) -> list[Item]:
         for question in settings.questions:
             for clip in clips:
-                if clip.attributes.get(question.truth) and not _truth(question, clip):
+                if _stated(question, clip) and not _truth(question, clip):
                     raise InputError(
-                        f"The right answer for {clip.name} is “{clip.attributes[question.truth]}”, which is not an "
+                        f"The right answer for {clip.name} is “{_stated(question, clip)}”, which is not an "
                         f"option of “{question.name}” ({', '.join(option.value for option in question.options)})."
                     )
         return super().items(settings, clips)
@@ -75,8 +75,14 @@ class Choice(Kind[ChoiceSettings]):
         return answers
 
 
+def _stated(question: ChoiceQuestion, clip: Audio) -> str:
+    """A clip need not have a right answer, so a column headed “Truth” would otherwise be overlooked in silence."""
+    alike = (value for name, value in clip.attributes.items() if name.casefold() == question.truth.casefold())
+    return clip.attributes.get(question.truth) or next(alike, "")
+
+
 def _truth(question: ChoiceQuestion, clip: Audio) -> str | None:
-    truth = clip.attributes.get(question.truth, "")
+    truth = _stated(question, clip)
     values = [option.value for option in question.options]
     return truth if truth in values else next((value for value in values if value.casefold() == truth.casefold()), None)
 

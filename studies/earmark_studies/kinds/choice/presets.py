@@ -65,7 +65,8 @@ def _real_or_synthesised(clips: list[dict[str, str]]) -> Definition:
         PartDefinition("questionnaire", QuestionnaireSettings.model_validate({"questions": [_EXPERIENCE]})),
         _part("origin", "truth", truths, 10),
     ]
-    cells = Counter((clip["technique"], clip["truth"]) for clip in clips if clip.get("technique") and clip.get("truth"))
+    played = [clip for clip in clips if clip.get("technique") and clip.get("truth")]
+    cells = Counter((clip["technique"].casefold(), clip["truth"].casefold()) for clip in played)
     if cells:
         techniques = sorted({technique for technique, _ in cells})
         sample = {
