@@ -29,6 +29,7 @@ def test_nothing_goes_on_without_listening_and_answering(visit, site):
     listener.choose(0)
     listener.choose(-3, 1)
     expect(listener.button("Next")).to_be_disabled()
+    expect(listener.page.get_by_text("Still to answer: liking")).to_be_visible()
     expect(listener.page.get_by_role("slider")).to_have_attribute("aria-valuetext", "Not set yet")
     press(listener, "Enter")
     expect(listener.page.get_by_role("slider")).to_be_focused()

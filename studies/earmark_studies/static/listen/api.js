@@ -41,7 +41,10 @@ export function call(method, url, { token, body } = {}) {
   const options = {
     method,
     body: text,
-    headers: { ...(token && { Authorization: `Bearer ${token}` }), ...(body && { "Content-Type": "application/json" }) },
+    headers: {
+      ...(token && { Authorization: `Bearer ${token}` }),
+      ...(body && { "Content-Type": "application/json" }),
+    },
     keepalive: method === "PUT" && text.length < 10_000, // goes on if the tab closes; browsers allow it up to 64 kB
   };
   return request(url, options, (response) => (response.status === 204 ? null : response.json()), 20);

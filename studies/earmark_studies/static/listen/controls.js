@@ -35,7 +35,11 @@ export function scale(question, prompt, labels) {
       words[index] && [" ", el(onlyEnds ? "span.unseen" : "span.word", { dir: "auto" }, words[index])],
     ]),
   );
-  const row = el(onlyEnds ? "div.scale" : "div.scale.worded", null, tiles.map(({ node }) => node));
+  const row = el(
+    onlyEnds ? "div.scale" : "div.scale.worded",
+    null,
+    tiles.map(({ node }) => node),
+  );
   row.style.setProperty("--points", values.length);
   // A phone has room for eleven short numbers in a row.
   const room = values.some((value) => String(value).length > 2) ? 6 : 11;
@@ -50,7 +54,11 @@ export function scale(question, prompt, labels) {
 }
 
 export function ends(low, high) {
-  return el("div.ends", { "aria-hidden": "true" }, [low, high].map((text) => el("span", { dir: "auto" }, text)));
+  return el(
+    "div.ends",
+    { "aria-hidden": "true" },
+    [low, high].map((text) => el("span", { dir: "auto" }, text)),
+  );
 }
 
 /** A slider that has no thumb and no value until the listener sets it. */
@@ -109,7 +117,14 @@ export function options({ name, options: all }, prompt, { several = false, numbe
   const inputs = tiles.map(({ input }) => input);
   return {
     name,
-    node: group(prompt, el(all.length > 6 ? "div.options.many" : "div.options", null, tiles.map(({ node }) => node))),
+    node: group(
+      prompt,
+      el(
+        all.length > 6 ? "div.options.many" : "div.options",
+        null,
+        tiles.map(({ node }) => node),
+      ),
+    ),
     inputs,
     value() {
       const chosen = inputs.filter((input) => input.checked).map((input) => input.value);

@@ -32,7 +32,13 @@ export function show({ title, content, forward, hint, keys, progress, ...handler
     el("p.study", { dir: "auto" }, title !== name && name),
     progress && el("progress", { ...progress, "aria-label": say(WORDS.progress) }),
   );
-  fill(main, heading, content, forward && el("div.actions", null, forward, hint), keys && el("p.keys", null, say(keys)));
+  fill(
+    main,
+    heading,
+    content,
+    forward && el("div.actions", null, forward, hint),
+    keys && el("p.keys", null, say(keys)),
+  );
   scrollTo(0, 0);
   heading.focus({ preventScroll: true });
 }
@@ -104,10 +110,12 @@ addEventListener("keydown", (event) => {
   const within = (selector) => target.matches?.(selector);
   const typing = within("textarea, [type=number], [type=search]");
   let action = null;
-  if (key === "Enter" && event.repeat && !typing) action = () => {}; // a held key must not run through the screens
+  if (key === "Enter" && event.repeat && !typing)
+    action = () => {}; // a held key must not run through the screens
   else if (key === "Enter" && !within("button:enabled, textarea, [type=search]")) action = () => pressForward();
   else if (typing) return;
-  else if (key === " " && !within("button:enabled, [type=checkbox], [type=radio]:not(:checked)")) action = screen.onSpace;
+  else if (key === " " && !within("button:enabled, [type=checkbox], [type=radio]:not(:checked)"))
+    action = screen.onSpace;
   else if (/^[\d.-]$/.test(key)) action = screen.onKey;
   if (!action) return;
   event.preventDefault();

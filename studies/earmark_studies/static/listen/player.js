@@ -24,7 +24,10 @@ export function audioContext() {
 /** With no source running, WebKit on Linux lets its output lapse, and can then swallow the start of each play. */
 function keepAwake() {
   if (silence) return;
-  silence = new AudioBufferSourceNode(context, { buffer: context.createBuffer(1, 1024, context.sampleRate), loop: true });
+  silence = new AudioBufferSourceNode(context, {
+    buffer: context.createBuffer(1, 1024, context.sampleRate),
+    loop: true,
+  });
   silence.connect(context.destination);
   silence.start();
 }

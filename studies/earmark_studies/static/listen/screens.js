@@ -33,7 +33,12 @@ export function showWelcome() {
 
 function languageChoice() {
   const tiles = study.languages.map((code) => {
-    const { input, node } = tile("radio", "language", code, el("span.word", { lang: TAGS[code] }, LANGUAGE_NAMES[code]));
+    const { input, node } = tile(
+      "radio",
+      "language",
+      code,
+      el("span.word", { lang: TAGS[code] }, LANGUAGE_NAMES[code]),
+    );
     input.checked = code === language;
     input.addEventListener("change", () => {
       setLanguage(code);
@@ -89,7 +94,14 @@ export function showExamples(name, urls) {
       if ((await clip.open(urls[index])) && index > 0 && !left) clip.start(BETWEEN_EXAMPLES);
     },
   });
-  showListening(name, WORDS.examples, WORDS.examplesHelp, clip, () => heard() >= urls.length, () => (left = true));
+  showListening(
+    name,
+    WORDS.examples,
+    WORDS.examplesHelp,
+    clip,
+    () => heard() >= urls.length,
+    () => (left = true),
+  );
 }
 
 export function showBreak(name, part, trial) {

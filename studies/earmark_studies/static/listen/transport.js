@@ -103,7 +103,13 @@ export class Transport {
   draw() {
     const { playing } = this;
     const again = this.heard && this.replay && !this.name;
-    const label = this.#failed ? WORDS.tryAgain : playing && this.replay ? WORDS.stop : again ? WORDS.playAgain : WORDS.play;
+    const label = this.#failed
+      ? WORDS.tryAgain
+      : playing && this.replay
+        ? WORDS.stop
+        : again
+          ? WORDS.playAgain
+          : WORDS.play;
     setText(this.button, say(label) + this.name);
     // Without replay there is no stopping either, or the start could be heard any number of times.
     this.button.disabled = !this.#failed && (!this.buffer || this.locked || (!this.replay && (playing || this.heard)));

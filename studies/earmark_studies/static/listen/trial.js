@@ -22,7 +22,8 @@ export function showTrial(kind, part, trial, hold) {
   const elapsed = () => Math.round(performance.now() - shownAt);
   const rules = { plays: part.plays ?? 1, gap: part.gap, replay: part.replay };
   const clips = trial.audio.map(
-    (url, index) => new Transport(url, { ...rules, count: before.plays[index], onChange: () => listened(clips[index]) }),
+    (url, index) =>
+      new Transport(url, { ...rules, count: before.plays[index], onChange: () => listened(clips[index]) }),
   );
   const built = kind.build({ part, trial, clips });
   const { fields } = built;
@@ -56,10 +57,15 @@ export function showTrial(kind, part, trial, hold) {
       field.node.classList.toggle("current", fields.length > 1 && Boolean(field.keys) && field === current);
     }
     const unheard = clips.some((clip) => !clip.heard);
-    const open = missing().length;
-    const answer = fields.length > 1 ? say(WORDS.answersLeft, { n: open }) : say(built.hint ?? WORDS.answerFirst);
-    next.disabled = unheard || open > 0;
-    setText(hint, unheard ? say(clips.length > 1 ? WORDS.listenToAll : WORDS.listenFirst) : open ? answer : "");
+    next.disabled = unheard || missing().length > 0;
+    setText(hint, unheard ? say(clips.length > 1 ? WORDS.listenToAll : WORDS.listenFirst) : whatIsMissing());
+  }
+
+  function whatIsMissing() {
+    const open = missing();
+    if (!open.length) return "";
+    if (fields.length === 1) return say(built.hint ?? WORDS.answerFirst);
+    return say(WORDS.answersLeft, { n: open.length > 1 ? open.length : open[0].node.firstChild.textContent });
   }
 
   function submit() {
@@ -108,6 +114,7 @@ export function showTrial(kind, part, trial, hold) {
       update();
     });
   }
+  update();
   const place = say(WORDS.trial, { n: trial.number, total: session.state.total });
   show({
     title: built.title ?? (trial.practice ? `${say(WORDS.practice)} · ${place}` : place),
@@ -121,5 +128,4 @@ export function showTrial(kind, part, trial, hold) {
     onBlocked: () => missing()[0]?.node.querySelector("input, textarea").focus(),
     onLeave: () => (left = true),
   });
-  update();
 }

@@ -69,7 +69,7 @@ export const WORDS = {
   listenFirst: both("Listen to the end first.", "请先听完。"),
   listenToAll: both("Listen to each sound to the end.", "请听完每一段声音。"),
   answerFirst: both("Give your answer.", "请作答。"),
-  answersLeft: both("Still to answer: {n}", "还有 {n} 项未作答"),
+  answersLeft: both("Still to answer: {n}", "尚未作答：{n}"),
   unset: both("Not set yet", "尚未选择"),
   keys: both("Keys: Space plays, Enter goes on.", "快捷键：空格键播放，回车键继续。"),
   numberKeys: both("Keys: Space plays, numbers answer, Enter goes on.", "快捷键：空格键播放，数字键作答，回车键继续。"),
@@ -77,7 +77,10 @@ export const WORDS = {
   break: both("Take a break", "休息一下"),
   blocksDone: both("You have finished block {n} of {total}.", "您已完成第 {n} 组，共 {total} 组。"),
   breakFree: both("Rest for as long as you like.", "您可以随意休息，准备好后再继续。"),
-  breakTimed: both("Please rest your ears. You can go on when the time is up.", "请让耳朵休息一下，倒计时结束后即可继续。"),
+  breakTimed: both(
+    "Please rest your ears. You can go on when the time is up.",
+    "请让耳朵休息一下，倒计时结束后即可继续。",
+  ),
   breakOver: both("The break is over.", "休息结束。"),
 
   saving: both("Saving your answers…", "正在保存您的答案…"),
@@ -91,7 +94,10 @@ export const WORDS = {
   offline: both("The server cannot be reached{status}. Trying again…", "暂时无法连接服务器{status}，正在重试…"),
   kept: both("Answers kept on this device until then: {n}.", "已有 {n} 个答案暂存在本设备上。"),
   keptInTab: both("Do not close this tab. Answers not sent yet: {n}.", "请不要关闭本标签页，还有 {n} 个答案尚未发送。"),
-  standing: both("A trial had been answered already. The earlier answer stands.", "有一题此前已经作答，以先前的答案为准。"),
+  standing: both(
+    "A trial had been answered already. The earlier answer stands.",
+    "有一题此前已经作答，以先前的答案为准。",
+  ),
   askedAgain: both(
     "The server did not accept an answer, so that trial is asked again. {reason}",
     "服务器没有接受一个答案，请重新回答该题。{reason}",
@@ -122,7 +128,10 @@ export const WORDS = {
 export const REFUSALS = {
   draft: [both("This study has not opened yet", "本实验尚未开始"), both("Please come back later.", "请稍后再来。")],
   closed: [both("This study has closed", "本实验已结束"), both("It takes no new listeners.", "不再接受新的听者。")],
-  full: [both("This study is full", "本实验名额已满"), both("It has all the listeners it needs.", "听者人数已经足够。")],
+  full: [
+    both("This study is full", "本实验名额已满"),
+    both("It has all the listeners it needs.", "听者人数已经足够。"),
+  ],
   invitation: [
     both("This study needs a personal link", "本实验需要专属链接"),
     both("Open the whole link from your invitation, or ask for a new one.", "请打开邀请中的完整链接，或索取新的链接。"),

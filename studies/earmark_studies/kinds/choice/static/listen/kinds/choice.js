@@ -11,13 +11,15 @@ export function build({ part, trial, clips }) {
   );
 
   function feedback(answers) {
-    return part.questions.map((question) => {
-      const truth = question.options.find(({ value }) => value === trial.feedback?.[question.name]);
-      if (!truth) return null;
-      const right = answers[question.name] === truth.value;
-      const answer = say(truth.label) || truth.value;
-      return el(right ? "p.feedback.right" : "p.feedback", null, say(right ? RIGHT : WRONG, { answer }));
-    }).filter(Boolean);
+    return part.questions
+      .map((question) => {
+        const truth = question.options.find(({ value }) => value === trial.feedback?.[question.name]);
+        if (!truth) return null;
+        const right = answers[question.name] === truth.value;
+        const answer = say(truth.label) || truth.value;
+        return el(right ? "p.feedback.right" : "p.feedback", null, say(right ? RIGHT : WRONG, { answer }));
+      })
+      .filter(Boolean);
   }
 
   return { fields, feedback, content: [clips[0].node, fields.map((field) => field.node)] };

@@ -10,7 +10,14 @@ const RANGE = both("Give a number from {min} to {max}.", "请输入 {min} 到 {m
 
 function number({ name, min, max }, prompt) {
   const error = el("p.error", { id: newId(), role: "status" });
-  const input = el("input", { type: "number", min, max, step: "any", "aria-label": prompt, "aria-describedby": error.id });
+  const input = el("input", {
+    type: "number",
+    min,
+    max,
+    step: "any",
+    "aria-label": prompt,
+    "aria-describedby": error.id,
+  });
   input.addEventListener("input", () => {
     setText(error, input.validity.valid ? "" : say(RANGE, { min, max }));
     input.setAttribute("aria-invalid", String(!input.validity.valid));
@@ -51,7 +58,9 @@ export function build({ part }) {
   const fields = part.questions.map((question) => {
     const prompt = say(question.prompt) || question.name;
     const field = CONTROLS[question.type](question, question.required ? prompt : say(OPTIONAL, { prompt }), part);
-    return question.required ? field : { ...field, value: () => (field.isMistaken?.() ? undefined : (field.value() ?? null)) };
+    return question.required
+      ? field
+      : { ...field, value: () => (field.isMistaken?.() ? undefined : (field.value() ?? null)) };
   });
   return { title: say(part.title || TITLE), fields, content: fields.map((field) => field.node) };
 }

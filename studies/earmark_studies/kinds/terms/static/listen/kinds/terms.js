@@ -26,7 +26,11 @@ export function build({ part, clips }) {
   const tiles = part.terms.map((term) => ({ term, ...tile("checkbox", id, term.value, names(term)) }));
   const none = tile("checkbox", newId(), "", el("span.word", null, say(NONE)));
   const marked = () => tiles.filter(({ input }) => input.checked);
-  const list = el("div.options.many", null, tiles.map(({ node }) => node));
+  const list = el(
+    "div.options.many",
+    null,
+    tiles.map(({ node }) => node),
+  );
   const summary = el("p.hint");
   const noMatch = el("p.hint", { role: "status" });
 
@@ -40,7 +44,12 @@ export function build({ part, clips }) {
   none.input.addEventListener("input", () => marked().forEach(({ input }) => (input.checked = false)));
 
   const long = tiles.length >= FILTER_FROM;
-  const search = el("label.entry", null, say(FILTER), el("input", { type: "search", autocomplete: "off", oninput: filter }));
+  const search = el(
+    "label.entry",
+    null,
+    say(FILTER),
+    el("input", { type: "search", autocomplete: "off", oninput: filter }),
+  );
   const node = group(say(part.prompt), long && [search, noMatch], list, none.node, long && summary);
 
   function value() {
