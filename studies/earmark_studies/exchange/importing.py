@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterable
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
+from typing import cast
 
 import pandas as pd
 from django.db import transaction
@@ -104,7 +105,7 @@ def _read_set(path: Path, place: str, clip_set: ClipSet, progress: Progress, war
             f"{path.name}, clips: there is no folder or table at {source}. "
             "Give a folder of audio or a clips table, by its path from the study file."
         )
-    openers: dict[str, Opener] = {clean_name(name): partial(file.open, "rb") for name, file in files.items()}
+    openers = {clean_name(name): cast(Opener, partial(file.open, "rb")) for name, file in files.items()}
     if len(openers) < len(files):
         raise InputError(f"{place}: two clips differ only in how their paths are written. Rename one of them.")
     clips, refused = read_files(clip_set, openers, progress)
