@@ -27,13 +27,13 @@ Work = Callable[[list[Path]], object]
 
 
 def run() -> list[Result]:
-    notes = find_audio(DATA / "audio" / "instruments")[::6]
+    notes = find_audio(DATA / "audio" / "instruments")[::7]
     sounds = [soundfile.read(note, dtype="float32")[0] for note in notes]
     joined = np.concatenate(sounds)
     with TemporaryDirectory() as scratch:
         folder = Path(scratch)
         jobs = {
-            "6 s phrases, WAV": _save(folder / "phrases", np.split(joined[: 15 * 6 * RATE], 15)),
+            "6 s phrases, WAV": _save(folder / "phrases", np.split(joined[: 12 * 6 * RATE], 12)),
             "1.8 s notes, WAV": _save(folder / "notes", sounds),
             "1.8 s notes, FLAC": notes,
             "0.5 s notes, WAV": _save(folder / "short", [sound[: RATE // 2] for sound in sounds]),
@@ -84,6 +84,7 @@ def _essentia(files: list[Path]) -> None:
     """Its frame descriptors, with pitch, on frames of the same size and step."""
     import essentia.standard
 
+    essentia.log.warningActive = False
     extractor = essentia.standard.LowLevelSpectralExtractor(frameSize=2048, hopSize=512)
     for file in files:
         extractor(soundfile.read(file, dtype="float32")[0])

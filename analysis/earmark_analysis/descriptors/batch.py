@@ -2,7 +2,6 @@
 
 import hashlib
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
@@ -10,15 +9,13 @@ from typing import TYPE_CHECKING, BinaryIO
 
 import numpy as np
 
-from earmark_analysis.audio import segments
 from earmark_analysis.audio.decode import read_mono
 from earmark_analysis.audio.limits import TooLittleSoundError
-from earmark_analysis.audio.mono import Mono
 from earmark_analysis.descriptors.base import DescriptorSet
 from earmark_analysis.descriptors.cache import Arrays, Cache, remembered
 from earmark_analysis.descriptors.choices import Choices
-from earmark_analysis.descriptors.extract import describe, summarise
 from earmark_analysis.descriptors.parallel import in_order
+from earmark_analysis.descriptors.rows import frame_rows, summary_rows
 from earmark_analysis.errors import InputError
 from earmark_analysis.learning.checks import naming
 from earmark_analysis.progress import Progress, silent
@@ -142,7 +139,7 @@ def _outcome(
     def compute() -> Arrays:
         with source.open() as file:
             mono = read_mono(file, name)
-        return (_frames if frames else _summaries)(mono, _spans(mono, choices), descriptors, whole)
+        return (frame_rows if frames else summary_rows)(mono, choices, descriptors)
 
     try:
         if frames or cache is None:
@@ -185,39 +182,6 @@ def _sha256(source: Source) -> str:
         while block := file.read(2**18):
             digest.update(block)
         return digest.hexdigest()
-
-
-def _spans(mono: Mono, choices: Choices) -> np.ndarray:
-    splitters: dict[str, Callable[[Mono], list[segments.Segment]]] = {
-        "none": lambda mono: [segments.Segment(0, mono.duration)],
-        "notes": segments.notes,
-        "phrases": segments.phrases,
-        "silence": segments.sounding,
-        "slices": partial(segments.slices, seconds=choices.slice_seconds),
-    }
-    return np.array([(each.start, each.end) for each in splitters[choices.split](mono)], float).reshape(-1, 2)
-
-
-def _summaries(mono: Mono, spans: np.ndarray, descriptors: DescriptorSet, whole: bool) -> Arrays:
-    values = np.full((len(spans), len(descriptors.columns)), np.nan, np.float32)
-    for row, span in zip(values, spans, strict=True):
-        with suppress(*() if whole else (TooLittleSoundError,)):
-            row[:] = summarise(mono.part(*span), descriptors)
-    return {"spans": spans, "values": values}
-
-
-def _frames(mono: Mono, spans: np.ndarray, descriptors: DescriptorSet, whole: bool) -> Arrays:
-    """Every frame with the number of its segment, and its middle in seconds from the start of the recording."""
-    values, parts, times = [], [np.zeros(0, int)], [np.zeros(0)]
-    for number, (start, end) in enumerate(spans):
-        with suppress(*() if whole else (TooLittleSoundError,)):
-            described = describe(mono.part(start, end), descriptors)
-            steps = np.arange(len(described.frames))
-            values.append(described.frames)
-            parts.append(np.full_like(steps, number))
-            times.append(start + described.start_s + steps * descriptors.framing[1] / descriptors.rate)
-    joined = values[0] if len(values) == 1 else np.concatenate(values or [np.empty((0, 0))])
-    return {"spans": spans, "values": joined, "parts": np.concatenate(parts), "times": np.concatenate(times).round(6)}
 
 
 def _rounded(values: np.ndarray) -> np.ndarray:

@@ -108,9 +108,7 @@ def command(
             write_report(made, report, span(progress, 0.7, 1))
     click.echo(f"The table is {out}" + (f", and the report is {report / 'report.html'}." if report else "."))
     if failures:
-        raise InputError(
-            f"{len(failures):,} of {len(sources):,} files could not be described and are not in the table."
-        )
+        raise InputError(f"{len(failures):,} of {len(sources):,} files could not be described and have no rows.")
 
 
 def _check_out(out: Path, inputs: list[Path | None]) -> None:

@@ -45,7 +45,7 @@ def histograms(figure: Figure, values: pd.DataFrame, classes: pd.Series | None) 
         axes.set_xlabel(_with_unit(str(name)), fontsize=7)
         if crowded:
             axes.set_xscale("log")
-            axes.set_xticks(ticks := np.geomspace(low, high, 7)[1::2], [f"{float(f'{tick:.3g}'):g}" for tick in ticks])
+            axes.set_xticks(ticks := np.geomspace(low, high, 7)[1::2], [f"{float(f'{tick:.2g}'):g}" for tick in ticks])
             axes.minorticks_off()
         else:
             axes.locator_params(axis="x", nbins=4)

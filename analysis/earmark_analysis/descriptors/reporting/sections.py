@@ -33,9 +33,10 @@ def add_histograms(report: Report, data: Material, attribute: str | None) -> Non
                 f"The classes of “{attribute}” differ most in {shown[0]} (η² = {decimal(best['eta_squared'].iloc[0])})."
             )
             caption = f"Histograms by “{attribute}” of the descriptors that differ most. Each is scaled to its peak."
-            heading = "η² is the share of a descriptor's variance, by ranks, that lies between classes. Chance is 0."
+            heading = "η² is the share of a descriptor's variance, by ranks, that lies between classes."
+            chance = "Chance is 0." if data.noun == "clip" else "Segments of one recording are alike, which raises it."
             blocks = [
-                Table(heading, best.set_axis(["Descriptor", f"{data.noun.capitalize()}s", "η²"], axis=1)),
+                Table(f"{heading} {chance}", best.set_axis(["Descriptor", f"{data.noun.capitalize()}s", "η²"], axis=1)),
                 Text(
                     f"These are the best of {count(len(table), 'descriptor')} on these very {data.noun}s, so they "
                     "flatter. Classes that were recorded differently also differ by that. "

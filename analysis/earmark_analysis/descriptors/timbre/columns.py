@@ -87,6 +87,8 @@ ROWS: dict[str, int | slice] = {name: row for row, name in enumerate(SINGLE)} | 
 def _unit(statistic: str, unit: str) -> str:
     if statistic in ("skewness", "kurtosis") or not unit:
         return ""
+    if statistic in ("sd", "iqr", "variance"):
+        unit = unit.removesuffix("FS")  # a difference between levels is in plain dB
     return f"({unit})²" if statistic == "variance" else unit
 
 
