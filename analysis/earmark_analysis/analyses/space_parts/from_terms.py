@@ -65,7 +65,7 @@ def space_from_terms(
         alike = np.corrcoef(pdist(lead.space.coordinates), pdist(of_means.space.coordinates))[0, 1]
         notes.append(
             f"It is fitted to each listener's own distances. A space from the mean ratings has a stress of "
-            f"{decimal(of_means.space.stress, 3)}, since averaging removes noise, and its distances correlate with "
+            f"{decimal(of_means.space.stress, 3)} (averaging lowers it), and its distances correlate with "
             f"these at r = {decimal(alike)}. It is in tables/space_from_means.csv."
         )
         if absent := sorted(set(scores.index.unique("listener")) - set(lead.space.weights.index)):

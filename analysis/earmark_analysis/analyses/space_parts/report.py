@@ -117,7 +117,7 @@ def _correlations(fit: Fit, labels: Mapping[str, str]) -> list[Table]:
 
 def _weights(fit: Fit) -> list[Block]:
     rows = (
-        fit.space.weights.round(3)
+        fit.space.weights.mask(fit.space.weights < 5e-4, 0)
         .assign(Stress=fit.space.listener_stress)
         .sort_values("Stress", ascending=False, kind="stable")
     )
