@@ -7,7 +7,9 @@ from pydantic import Field
 
 from earmark_analysis.descriptors.choices import Choices
 from earmark_results.models import ImportedTable
+from earmark_results.options import ReportOptions, options_for
 from earmark_studies.design.fields import Settings
+from earmark_studies.kinds import get_kind
 from earmark_studies.models import ClipSet, Part, Run
 from earmark_studies.runs import queue
 
@@ -15,47 +17,39 @@ Source = Part | ImportedTable
 """Where answers come from."""
 
 
-class ReportOptions(Settings):
-    """Each applies where the analysis has a use for it."""
-
-    attribute: str | None = Field(
-        None, title="Clip attribute", description="Colours the plots, and is the first by which clips are compared."
-    )
-    cut: float | None = Field(
-        None, title="Cut", description="The mean rating that divides two classes. If empty, the report proposes one."
-    )
-    max_sd: float | None = Field(None, gt=0, title="Keep clips with an SD under", description="For the two classes.")
-    target_reliability: float | None = Field(
-        None, gt=0, lt=1, title="Reliability wanted", description="The report says how many listeners it needs."
-    )
-    exclude_distant: int | None = Field(
-        None, ge=0, le=20, title="Most distant listeners to exclude", description="If empty, as the study's plan says."
-    )
-
-
 class TrainingOptions(Settings):
     question: str = Field(title="Question")
     cut: float | None = Field(
         None,
         title="Cut",
-        description="The mean rating that divides the two classes. If empty, the dip in the density of clip means.",
+        description="The mean rating that divides the two classes. If empty, as in the report: the question's cut if "
+        "one was set, or else the dip in the density of clip means.",
     )
     max_sd: float | None = Field(
         None, gt=0, title="Keep clips with an SD under", description="If empty, as in the report."
     )
     method: Literal["lda", "lda_z", "pca", "pca_z", "tsne", "tsne_z"] = Field(
-        "lda", title="Method", description="The projection of the MFCCs that is stored. The report compares them all."
+        "lda",
+        title="Method",
+        description="The projection of the MFCCs that is stored. The report compares them all.",
     )
 
 
 def runs_of(source: Source, job: str) -> QuerySet[Run]:
+    """Runs on an earlier design of the study, whose simulated listeners are gone, do not count."""
     if isinstance(source, ImportedTable):
         return source.runs.filter(job=job)
-    return source.study.runs.filter(job=job, settings__part=source.pk)
+    return source.study.runs.filter(job=job, settings__part=source.pk, settings__revision=source.study.revision)
 
 
 def last_options(source: Source) -> dict[str, Any]:
     return runs_of(source, "report").values_list("settings__options", flat=True).first() or {}
+
+
+def keywords_of(part: Part) -> dict[str, Any]:
+    """What the part's analysis is given: the study's plan, overridden by the options of the last report."""
+    kind = get_kind(part.kind)
+    return options_for(kind.analysis).model_validate(last_options(part)).over(kind.analysis_options(part.design))
 
 
 def ask_for_report(source: Source, options: ReportOptions | None = None, *, simulated: bool = False) -> Run:
@@ -66,8 +60,7 @@ def ask_for_report(source: Source, options: ReportOptions | None = None, *, simu
         return queue.enqueue(
             "report", f"Report on {source}", source.project, settings | {"table": source.pk, "layout": source.layout}
         )
-    settings |= {"part": source.pk, "simulated": simulated}
-    return queue.enqueue("report", f"Report on {title_of(source)}", source.study, settings)
+    return _enqueue("report", f"Report on {title_of(source)}", source, settings | {"simulated": simulated})
 
 
 def ask_for_reading(table: ImportedTable) -> Run:
@@ -76,9 +69,12 @@ def ask_for_reading(table: ImportedTable) -> Run:
 
 
 def ask_for_model(part: Part, options: TrainingOptions, *, simulated: bool = False) -> Run:
-    settings = {"part": part.pk, "simulated": simulated, "decisions": part.decisions, "options": options.stored()}
-    settings["exclude_distant"] = last_options(part).get("exclude_distant")
-    return queue.enqueue("train", f"Train a model of “{options.question}” from {part.study}", part.study, settings)
+    """What `options` leave empty is as in the report, for that question."""
+    report = keywords_of(part)
+    usual = {name: report.get(key, {}).get(options.question) for name, key in (("cut", "cuts"), ("max_sd", "max_sd"))}
+    settings = {"simulated": simulated, "decisions": part.decisions, "exclude_distant": report.get("exclude_distant")}
+    settings["options"] = usual | options.model_dump(exclude_none=True)
+    return _enqueue("train", f"Train a model of “{options.question}” from {part.study}", part, settings)
 
 
 def ask_for_descriptors(
@@ -89,8 +85,12 @@ def ask_for_descriptors(
     settings: dict[str, Any] = {"options": choices.model_dump(), "attribute": attribute}
     if isinstance(source, ClipSet):
         return queue.enqueue("describe", f"Describe the audio of {source}", source, settings)
-    settings |= {"part": source.pk, "report": report and report.pk}
-    return queue.enqueue("describe", f"Describe the audio of {title_of(source)}", source.study, settings)
+    settings["report"] = report and report.pk
+    return _enqueue("describe", f"Describe the audio of {title_of(source)}", source, settings)
+
+
+def _enqueue(job: str, title: str, part: Part, settings: dict[str, Any]) -> Run:
+    return queue.enqueue(job, title, part.study, settings | {"part": part.pk, "revision": part.study.revision})
 
 
 def title_of(part: Part) -> str:

@@ -8,12 +8,14 @@ from itertools import count
 from django.db import transaction
 from django.db.models import Q, QuerySet
 from django.utils.text import slugify
+from pydantic import ValidationError
 
 from earmark_analysis.audio.recipe import Recipe
 from earmark_analysis.errors import InputError
 from earmark_studies import checks, selection
 from earmark_studies.clips import plans
 from earmark_studies.design.definition import Definition, PartDefinition, Preset
+from earmark_studies.design.errors import reason
 from earmark_studies.design.part import ListeningSettings
 from earmark_studies.models import Answer, ClipSet, Listener, Part, Project, Run, Study, Tally, randoms
 from earmark_studies.runs import queue
@@ -38,12 +40,12 @@ def changing(study: Study) -> Iterator[None]:
     with transaction.atomic():
         study.refresh_from_db(from_queryset=Study.objects.select_for_update())
         list(study.sessions.select_for_update().values_list("pk"))  # no answer may arrive after the check below
-        if reason := why_frozen(study):
-            raise InputError(reason)
+        if frozen := why_frozen(study):
+            raise InputError(frozen)
         discard_sessions(study)
         yield
         for number, part in enumerate(Part.objects.filter(study=study), 1):
-            Part.objects.filter(pk=part.pk).update(number=number)
+            Part.objects.filter(pk=part.pk).update(number=number, decisions={})  # those decided on are gone
         study.revision = randoms.key()
         study.wanted_audio = selection.fingerprint(study, selection.wanted(study))
         study.save()
@@ -101,7 +103,13 @@ def apply_preset(preset: Preset, clips: ClipSet) -> Definition:
         joins = plans.joins(clips, groupings)
         attributes = [plan.attributes for plan in joins.plans]
         clips = plans.order(clips.project, f"{clips.name[:190]}, joined", joins)
-    definition = preset.build(attributes)
+    try:
+        definition = preset.build(attributes)
+    except ValidationError as error:
+        detail = error.errors()[0]
+        raise InputError(
+            f"The clips' attributes do not suit this preset: “{str(detail['input'])[:60]}” {reason(detail)}."
+        ) from None
     parts = [
         replace(part, clips=clips.pk) if isinstance(part.settings, ListeningSettings) else part
         for part in definition.parts

@@ -150,3 +150,34 @@ def test_deleting_clips_removes_their_files_and_updates_drafts_but_never_an_open
     assert "cannot be deleted" in researcher.press(clips, "remove/", clips=[second.pk])
     assert "Delete that study first" in researcher.press(clips, "delete/")
     assert default_storage.exists(second.file) and clips.clips.count() == 11
+
+
+@pytest.mark.parametrize("column", ["Clip B", "Start (s)", "clip"])
+def test_a_column_that_is_nearly_one_of_the_mixes_tables_own_is_refused(researcher, clips, column):
+    table = SimpleUploadedFile("mixes.csv", f"clip_a,{column}\nclip0,clip1\n".encode())
+    assert f"“{column}” would only become an attribute" in researcher.submit(clips, "make/table/", {"table": table})
+    assert ClipSet.objects.count() == 1
+
+
+def test_new_clips_never_share_a_name(researcher, clips):
+    table = SimpleUploadedFile("mixes.csv", b"clip_a,name\nclip0,a\nclip1,a #2\nclip2,a\n")
+    researcher.submit(clips, "make/table/", {"table": table})
+    assert [clip.name for clip in researcher.work().clip_set.clips.all()] == ["a", "a #2", "a #3"]
+
+
+def test_a_later_table_corrects_a_column_in_any_case_and_says_what_an_open_study_keeps(researcher, clips):
+    researcher.press(researcher.create(clips, title="Running"), "status/", status="open")
+    researcher.upload({"more.csv": b"clip,room\nclip0,hall\n"}, clips)
+    assert "earlier values" not in researcher.read(clips)
+    researcher.upload({"fix.csv": b"clip,Instrument\nclip0,harp\n"}, clips)
+    assert clips.clips.first().attributes == {"truth": "real", "instrument": "harp", "room": "hall"}
+    assert "“Running” is open, so it and its reports keep" in researcher.read(clips)
+
+
+def test_a_study_does_not_open_while_its_clips_are_arriving(researcher, clips, tmp_path):
+    study = researcher.create(clips)
+    researcher.press(clips, "upload/", files=[SimpleUploadedFile("late.wav", tone(tmp_path / "a.wav").read_bytes())])
+    assert "Clips are still arriving" in researcher.press(study, "status/", status="open")
+    researcher.work()
+    assert "Listeners' link" in researcher.press(study, "status/", status="open")
+    assert study.parts.get().stimuli.count() == 13

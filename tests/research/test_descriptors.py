@@ -72,3 +72,11 @@ def test_the_api_gives_the_table_to_a_researcher_only(researcher, clips):
     lines = script.get(file).getvalue().decode().splitlines()
     assert (len(lines), lines[0].count(",")) == (13, 77)
     assert Client().get(file).status_code == 401
+
+
+def test_a_setting_of_another_set_is_refused_and_a_changed_set_is_noticed(researcher, clips):
+    assert "applies only to the MFCC set" in researcher.submit(clips, "descriptors/", {"mfcc_bands": "20"})
+    researcher.submit(clips, "descriptors/", {"set": "erb"})
+    researcher.work()
+    assert "out of date" not in researcher.read(clips)
+    assert "out of date" in researcher.press(clips, "remove/", clips=[clips.clips.first().pk])

@@ -140,3 +140,9 @@ def test_invitations_give_personal_links(researcher, clips):
         sessions.admit(study.pk)
     sessions.admit(study.pk, invitation=rows[0][1].split("=")[1])
     assert "L001 (P1)" in researcher.read(study, "listeners/")
+
+
+def test_a_mistake_between_inputs_is_said_without_the_study_files_keys(researcher, clips):
+    study = researcher.create(clips)
+    page = researcher.submit(study, f"parts/{study.parts.get().pk}/", {"balance_by": "truth"})
+    assert "A balanced sample needs the number of clips per listener." in page

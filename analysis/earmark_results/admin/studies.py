@@ -16,6 +16,12 @@ from earmark_studies.admin.studies import StudyAdmin
 from earmark_studies.kinds import get_kind
 from earmark_studies.models import Listener, Part, Run, Study
 
+_METHODS = [
+    (name + suffix, f"{title} of {values} MFCCs")
+    for name, title in (("lda", "LDA"), ("pca", "PCA"), ("tsne", "t-SNE"))
+    for suffix, values in (("", "raw"), ("_z", "z-scored"))
+]
+
 
 def is_pilot(study: Study) -> bool:
     """Results come from simulated listeners until a real one has answered."""
@@ -33,12 +39,15 @@ def _scales(part: Part) -> list[str]:
     return list(get_kind(part.kind).analysis_options(part.design).get("scales", ()))
 
 
-def _training_defaults(part: Part, question: str) -> dict[str, Any]:
-    """The cut that the researcher chose, or else the one in the study's plan. Without either, it is proposed."""
-    planned = get_kind(part.kind).analysis_options(part.design).get("cuts", {}).get(question)
-    chosen = asking.last_options(part)
-    cut = planned if chosen.get("cut") is None else chosen["cut"]
-    return {"question": question, "cut": cut, "max_sd": chosen.get("max_sd")}
+def _training(part: Part, scales: list[str], report: Run | None) -> dict[str, Any]:
+    """For the one button. `usual` says which cut an empty input stands for."""
+    proposed = {row["question"]: row["proposed_cut"] for row in (report.result.get("cut", []) if report else [])}
+    usual = "As in the report"
+    if len(scales) == 1 and (cut := asking.keywords_of(part).get("cuts", {}).get(scales[0])) is not None:
+        usual = f"{cut:g}, as set"
+    elif len(scales) == 1:
+        usual = "Proposed" if proposed.get(scales[0]) is None else f"{proposed[scales[0]]:.2f}, proposed"
+    return {"questions": scales, "usual": usual}
 
 
 def results(request: HttpRequest, study: Study) -> tuple[str, dict[str, Any]]:
@@ -46,14 +55,14 @@ def results(request: HttpRequest, study: Study) -> tuple[str, dict[str, Any]]:
     heard = not pilot or study.sessions.filter(listener=Listener.SIMULATED).exists()
     parts = []
     for part in study.parts.all() if heard else ():
-        if get_kind(part.kind).analysis:
-            shown = reports.report_context(part, f"../parts/{part.pk}/", simulated=pilot)
-            proposed = shown["report"].result.get("cut", []) if shown["report"] else []
+        if analysis := get_kind(part.kind).analysis:
+            shown = reports.report_context(part, f"../parts/{part.pk}/", analysis, simulated=pilot)
             if scales := _scales(part):
-                cuts = [row["proposed_cut"] for row in proposed if row["question"] == scales[0]]
-                shown["training"] = _training_defaults(part, scales[0]) | {"proposed": cuts[0] if cuts else None}
+                shown["training"] = _training(part, scales, shown["report"])
             trainings = asking.runs_of(part, "train").filter(settings__simulated=pilot).select_related("model")
-            shown["described"] = asking.runs_of(part, "describe").defer("settings", "files").first()
+            shown["described"] = described = asking.runs_of(part, "describe").defer("files").first()
+            if described and shown["report"] and described.settings["report"] != shown["report"].pk:
+                shown["described_outdated"] = "Its correlations are with an earlier report."
             parts.append(shown | {"part": part, "trainings": trainings.defer(*Run.BULKY, "model__card")[:3]})
     earlier = study.runs.filter(job__in=["report", "train"], state=Run.State.DONE, settings__simulated=True)
     pilots = [] if pilot else earlier.defer(*Run.BULKY)[:4]
@@ -70,7 +79,9 @@ def report(request: HttpRequest, study: Study, part: int) -> None:
 
 @StudyAdmin.page("parts/<int:part>/options/")
 def report_options(request: HttpRequest, study: Study, part: int) -> HttpResponse | None:
-    return reports.options_page(request, study, analysed_part(study, part), simulated=is_pilot(study))
+    found = analysed_part(study, part)
+    facts = get_kind(found.kind).analysis, _scales(found), found.clip_set.attribute_names() if found.clip_set else []
+    return reports.options_page(request, study, found, *facts, simulated=is_pilot(study))
 
 
 @StudyAdmin.page("parts/<int:part>/exclusions/")
@@ -83,8 +94,8 @@ def train(request: HttpRequest, study: Study, part: int) -> HttpResponse | None:
     found = analysed_part(study, part)
     if not (scales := _scales(found)):
         raise InputError(f"{found} has no ratings to train on.")
-    choices = {"question": [(name, name) for name in scales]}
-    form = SettingsForm(request, TrainingOptions, _training_defaults(found, scales[0]), choices=choices)
+    choices = {"question": [(name, name) for name in scales], "method": _METHODS}
+    form = SettingsForm(request, TrainingOptions, choices=choices)
     if form.value:
         asking.ask_for_model(found, form.value, simulated=is_pilot(study))
         return None

@@ -4,6 +4,7 @@ from typing import Any
 
 from django.contrib import admin
 from django.core.files.storage import default_storage
+from django.db import transaction
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect
 from pydantic import Field
@@ -13,13 +14,15 @@ from earmark_analysis.tables.layout import Layout
 from earmark_results import asking
 from earmark_results.admin import reports
 from earmark_results.models import ImportedTable
+from earmark_studies import storage
 from earmark_studies.admin.base import ScopedAdmin, projects_to_add_to, show, url_of
 from earmark_studies.admin.settings_form import SettingsForm
 from earmark_studies.design.fields import Settings
 from earmark_studies.kinds import all_kinds
-from earmark_studies.models import randoms
+from earmark_studies.models import Run, randoms
 
 _FILES = {"answers": "Answers", "clips": "Clips table (optional)"}
+_OTHER_FILES = {"answers": "A corrected table of answers (optional)", "clips": "A new clips table (optional)"}
 _INTRO = (
     "CSV, TSV, XLS, XLSX or ODS; long, or wide with listeners in rows or in columns. "
     "You see how it was read before anything is made of it."
@@ -42,12 +45,7 @@ class ImportedTableAdmin(ScopedAdmin):
             form.refuse(InputError("Choose a table of answers."))
         if form.value:
             table = ImportedTable(project=get_object_or_404(projects, pk=form.value.project))
-            for field, prefix in (("answers", ""), ("clips", "clips_")):
-                if file := request.FILES.get(field):
-                    setattr(table, f"{prefix}name", file.name)
-                    setattr(table, f"{prefix}file", default_storage.save(f"tables/{randoms.key()}", file))
-            table.save()
-            asking.ask_for_reading(table)
+            _read(request, table)
             return redirect(url_of(table))
         return show(
             request,
@@ -61,16 +59,27 @@ class ImportedTableAdmin(ScopedAdmin):
         )
 
     def detail(self, request: HttpRequest, row: ImportedTable) -> HttpResponse:
-        return show(
-            request,
-            "table",
-            row,
-            reading=row.runs.filter(job="read").first(),
-            results=reports.report_context(row, "../"),
-        )
+        reading = row.runs.filter(job="read").first()
+        results = reports.report_context(row, "../", reading.result.get("analysis") if reading else None)
+        return show(request, "table", row, reading=reading, results=results)
 
     def consequences(self, row: ImportedTable) -> list[str]:
         return ["Its reports."]
+
+
+def _read(request: HttpRequest, table: ImportedTable) -> None:
+    """Keep any files that were sent in place of the table's own, and have it read."""
+    replaced = []
+    for field, prefix in (("answers", ""), ("clips", "clips_")):
+        if file := request.FILES.get(field):
+            replaced.append(getattr(table, f"{prefix}file"))
+            setattr(table, f"{prefix}name", file.name)
+            setattr(table, f"{prefix}file", default_storage.save(f"tables/{randoms.key()}", file))
+    with transaction.atomic():
+        table.save()
+        table.runs.filter(job="report").delete()
+        storage.delete_later(filter(None, replaced))
+        asking.ask_for_reading(table)
 
 
 @ImportedTableAdmin.page("layout/")
@@ -80,12 +89,12 @@ def layout(request: HttpRequest, table: ImportedTable) -> HttpResponse | None:
     form = SettingsForm(request, Layout, table.layout, choices=choices)
     if form.value:
         table.layout = form.value.model_dump()
-        table.save(update_fields=["layout"])
-        table.runs.filter(job="report").delete()
-        asking.ask_for_reading(table)
+        _read(request, table)
         return None
     intro = "What you leave empty is recognised from the file. Reports of the earlier reading are removed."
-    return show(request, "form", table, "How to read it", form=form, intro=intro, submit="Read it again")
+    return show(
+        request, "form", table, "How to read it", form=form, intro=intro, files=_OTHER_FILES, submit="Read it again"
+    )
 
 
 @ImportedTableAdmin.page("report/", post_only=True)
@@ -95,7 +104,10 @@ def report(request: HttpRequest, table: ImportedTable) -> None:
 
 @ImportedTableAdmin.page("options/")
 def report_options(request: HttpRequest, table: ImportedTable) -> HttpResponse | None:
-    return reports.options_page(request, table, table)
+    if not (reading := table.runs.filter(job="read", state=Run.State.DONE).first()):
+        raise InputError("The table has not been read yet.")
+    facts = (reading.result[name] for name in ("analysis", "questions", "attributes"))
+    return reports.options_page(request, table, table, *facts)
 
 
 @ImportedTableAdmin.page("exclusions/")

@@ -17,6 +17,7 @@ from earmark_analysis.tables.read import read_table
 from earmark_results.jobs.cache import StoredCache
 from earmark_results.jobs.inputs import clips_frame, pack, stimuli_of
 from earmark_studies import storage
+from earmark_studies.clips.tables import clip_set_digest
 from earmark_studies.models import Clip, Run, Stimulus
 from earmark_studies.runs import queue
 from earmark_studies.runs.jobs import Outcome
@@ -28,7 +29,7 @@ MOST_SHARES = 16
 
 def work(run: Run, folder: Path, progress: Progress) -> Outcome:
     """Goes through the clips from the first, while shares fill the cache from the last. It never waits for one."""
-    clips = _clips(run)
+    digest, clips = clip_set_digest(run.clip_set_id), _clips(run)
     size = max(SMALLEST_SHARE, ceil(len(clips) / MOST_SHARES))
     try:
         for start in reversed(range(size, len(clips), size)):
@@ -57,7 +58,7 @@ def work(run: Run, folder: Path, progress: Progress) -> Outcome:
     report.notice = rated.result["notice"] if rated else ""
     write_report(report, folder, span(progress, 0.85, 1))
     pack(folder, "report.zip")
-    return Outcome(f"{plural(len(clips) - len(found.failures), 'clip')} described.", notes)
+    return Outcome(f"{plural(len(clips) - len(found.failures), 'clip')} described.", notes, {"clips": digest})
 
 
 def share(run: Run, folder: Path, progress: Progress) -> Outcome:

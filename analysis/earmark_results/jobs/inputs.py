@@ -1,8 +1,9 @@
 """The tables that a run analyses, from a study's part or from an imported table."""
 
 import zipfile
-from collections.abc import Iterable
-from dataclasses import dataclass, field
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
@@ -14,9 +15,9 @@ from earmark_analysis.tables.clips import read_clips
 from earmark_analysis.tables.reading import Layout, Reading, read
 from earmark_results.asking import title_of
 from earmark_results.models import ImportedTable
+from earmark_results.options import in_form_words
 from earmark_studies import storage
 from earmark_studies.answer_table import AnswerTable
-from earmark_studies.clips.sounds import sound_of
 from earmark_studies.kinds import get_kind
 from earmark_studies.models import Clip, Part, Run, Stimulus
 
@@ -51,7 +52,6 @@ def _of_part(run: Run) -> Inputs:
     kind = get_kind(part.kind)
     stimuli = stimuli_of(part.pk)
     options = kind.analysis_options(part.design) | {"groups": list(table.groups.values())}
-    options["audio"] = lambda name: sound_of(stimuli[name])
     answers = pd.DataFrame(table.rows(), columns=table.header)
     return Inputs(title_of(part), str(kind.analysis), answers, clips_frame(stimuli.values()), options, stimuli)
 
@@ -75,9 +75,19 @@ def _of_table(run: Run) -> Inputs:
         with storage.open_file(table.clips_file) as file, storage.local_copy(file, table.clips_name) as path:
             clips = read_clips(path, name=table.clips_name)
     truths = [] if clips is None else [value for name in clips if name.casefold() == "truth" for value in clips[name]]
-    with storage.open_file(table.file) as file, storage.local_copy(file, table.name) as path:
+    with storage.open_file(table.file) as file, storage.local_copy(file, table.name) as path, form_words():
         reading = read(path, Layout.model_validate(run.settings["layout"]), name=table.name, truths=set(truths))
+    description, warnings = (list(map(in_form_words, lines)) for lines in (reading.description, reading.warnings))
+    reading = replace(reading, description=description, warnings=warnings)
     return Inputs(f"Listening test: {table}", reading.kind, reading.answers, clips, {}, reading=reading)
+
+
+@contextmanager
+def form_words() -> Iterator[None]:
+    try:
+        yield
+    except InputError as error:
+        raise InputError(in_form_words(str(error))) from None
 
 
 def pack(folder: Path, name: str) -> None:

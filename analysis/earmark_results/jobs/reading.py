@@ -14,13 +14,17 @@ COLUMNS_SHOWN = 10
 
 def work(run: Run, folder: Path, progress: Progress) -> Outcome:
     progress(0.1, "Reading the table")
-    reading = inputs_of(run).reading
+    inputs = inputs_of(run)
+    reading = inputs.reading
     assert reading is not None
     find_analysis(reading.kind)
     first = reading.answers.iloc[:ROWS_SHOWN, :COLUMNS_SHOWN]
     rows = [[_shown(cell) for cell in row] for row in first.to_numpy(object)]
     said = [sentence for sentence in reading.description if sentence not in reading.warnings]
-    return Outcome("The table was read.", reading.warnings, {"description": said, "header": list(first), "rows": rows})
+    result: dict[str, object] = {"description": said, "header": list(first), "rows": rows, "analysis": reading.kind}
+    result["questions"] = list(reading.answers["question"].unique())
+    result["attributes"] = [] if inputs.clips is None else list(inputs.clips.columns.drop("clip"))
+    return Outcome("The table was read.", reading.warnings, result)
 
 
 def _shown(cell: object) -> str:

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 import pandas as pd
+from django.db.models import Max
 
 from earmark_analysis.analyses import find_analysis
 from earmark_analysis.progress import Progress, span
@@ -13,9 +14,10 @@ from earmark_analysis.report.description import Report
 from earmark_analysis.report.render import write_report
 from earmark_analysis.request import with_reading
 from earmark_analysis.tables.write import write_csv
-from earmark_results.asking import ReportOptions
-from earmark_results.jobs.inputs import Inputs, inputs_of, pack
-from earmark_studies.models import Run
+from earmark_results.jobs.inputs import form_words, inputs_of, pack
+from earmark_results.options import options_for
+from earmark_studies.clips.sounds import sound_of
+from earmark_studies.models import Answer, Run
 from earmark_studies.runs.jobs import Outcome
 from earmark_studies.wording import plural
 
@@ -30,18 +32,21 @@ _KEPT = {
 
 def work(run: Run, folder: Path, progress: Progress) -> Outcome:
     progress(0, "Gathering the answers")
+    last_answer = Answer.objects.aggregate(last=Max("pk", default=0))["last"]
     inputs = inputs_of(run)
     analysis = find_analysis(inputs.analysis)
-    accepted = inspect.signature(analysis).parameters
-    options = {name: value for name, value in _options(inputs, run).items() if name in accepted}
-    report = analysis(
-        inputs.answers,
-        clips=inputs.clips,
-        title=inputs.title,
-        seed=run.seed,
-        progress=span(progress, 0.1, 0.4),
-        **options,
-    )
+    options = options_for(inputs.analysis).model_validate(run.settings["options"]).over(inputs.options)
+    if inputs.stimuli and "audio" in inspect.signature(analysis).parameters:
+        options["audio"] = lambda name: sound_of(inputs.stimuli[name])
+    with form_words():
+        report = analysis(
+            inputs.answers,
+            clips=inputs.clips,
+            title=inputs.title,
+            seed=run.seed,
+            progress=span(progress, 0.1, 0.4),
+            **options,
+        )
     write_report(with_reading(report, inputs.reading) if inputs.reading else report, folder, span(progress, 0.4, 0.95))
     (folder / "input").mkdir()
     for name, table in (("answers", inputs.answers), ("clips", inputs.clips)):
@@ -51,24 +56,12 @@ def work(run: Run, folder: Path, progress: Progress) -> Outcome:
     listeners = plural(
         inputs.answers["listener"].nunique(), "simulated listener" if run.settings.get("simulated") else "listener"
     )
-    return Outcome(f"From {plural(len(inputs.answers), 'answer')} of {listeners}.", result=_result(report, inputs))
+    return Outcome(f"From {listeners}.", result=_result(report) | {"last_answer": last_answer})
 
 
-def _options(inputs: Inputs, run: Run) -> dict[str, Any]:
-    """The source's own options, overridden by what the researcher chose for this report."""
-    chosen = ReportOptions.model_validate(run.settings["options"]).model_dump(exclude_none=True)
-    questions = list(inputs.answers["question"].unique())
-    if "cut" in chosen:
-        chosen["cuts"] = dict.fromkeys(questions, chosen.pop("cut"))
-    if "max_sd" in chosen:
-        chosen["max_sd"] = dict.fromkeys(questions, chosen["max_sd"])
-    return inputs.options | chosen
-
-
-def _result(report: Report, inputs: Inputs) -> dict[str, Any]:
+def _result(report: Report) -> dict[str, Any]:
     def records(table: pd.DataFrame, columns: list[str]) -> Any:
         return json.loads(table[table.columns.intersection(columns)].to_json(orient="records", double_precision=15))
 
     tables = {name: records(report.tables[name], columns) for name, columns in _KEPT.items() if name in report.tables}
-    attributes = [] if inputs.clips is None else list(inputs.clips.columns.drop("clip"))
-    return {"findings": report.findings, "notice": report.notice, "attributes": attributes, **tables}
+    return {"findings": report.findings, "notice": report.notice, **tables}

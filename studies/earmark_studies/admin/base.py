@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
+from functools import wraps
 from typing import Any, ClassVar, TypeVar
 from urllib.parse import quote
 
@@ -76,7 +77,27 @@ class ScopedAdmin(ModelAdmin):
             )
             for page in self.pages
         ]
-        return own + super().get_urls()
+        patterns = own + super().get_urls()
+        for pattern in patterns:
+            pattern.callback = self._explaining(pattern.callback)
+        return patterns
+
+    def _explaining(self, view: Callable[..., HttpResponseBase]) -> Callable[..., HttpResponseBase]:
+        """A page that is gone or not allowed says so inside the admin, from where the researcher can go on."""
+
+        @wraps(view)
+        def explain(request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponseBase:
+            try:
+                return view(request, *args, **kwargs)
+            except Http404:
+                status, title, why = 404, "Not found", "It has been deleted, or is in a project that you are not in."
+            except PermissionDenied:
+                status, title, why = 403, "Not allowed", "That needs an editor of the project. Ask an administrator."
+            response = show(request, "refusal", self.model, title, why=why)
+            response.status_code = status
+            return response
+
+        return explain
 
     def _serve(self, page: _Page) -> Callable[..., HttpResponseBase]:
         def serve(request: HttpRequest, pk: int, **more: Any) -> HttpResponseBase:
@@ -132,10 +153,13 @@ class ScopedAdmin(ModelAdmin):
         return super().changelist_view(request, {"title": str(self.opts.verbose_name_plural).capitalize()})
 
 
+def is_key(text: str) -> bool:
+    return text.isascii() and text.isdecimal() and len(text) < 19
+
+
 def find(request: HttpRequest, model: type[M], pk: object, *, edit: bool = False) -> M:
     """A row that is out of the researcher's reach is not found."""
-    valid = str(pk).isascii() and str(pk).isdecimal() and len(str(pk)) < 19
-    row = access.reachable(request.user, model, edit=edit).filter(pk=pk).first() if valid else None
+    row = access.reachable(request.user, model, edit=edit).filter(pk=pk).first() if is_key(str(pk)) else None
     if row is None:
         raise Http404
     return row

@@ -10,8 +10,9 @@ from django.http import FileResponse, HttpRequest, HttpResponse, HttpResponseBad
 from django.shortcuts import get_object_or_404, redirect
 from pydantic import Field
 
+from earmark_analysis.errors import InputError
 from earmark_studies import editing, removal, storage
-from earmark_studies.admin.base import ScopedAdmin, csv_download, projects_to_add_to, show, url_of
+from earmark_studies.admin.base import ScopedAdmin, csv_download, is_key, projects_to_add_to, show, url_of
 from earmark_studies.admin.settings_form import SettingsForm
 from earmark_studies.clips import uploads
 from earmark_studies.clips.archives import MOST_BYTES
@@ -85,7 +86,8 @@ class ClipSetAdmin(ScopedAdmin):
 def _outline(clip: Clip) -> str:
     """The waveform as the points of an SVG polygon, scaled so that quiet clips can be seen too."""
     peaks = bytes(clip.waveform)
-    heights = [max(1, round(50 * peak / (max(peaks) or 1))) for peak in peaks]
+    highest = max(peaks, default=0) or 1
+    heights = [max(1, round(50 * peak / highest)) for peak in peaks]
     top = [f"{x},{50 - height}" for x, height in enumerate(heights)]
     return " ".join(top + [f"{x},{50 + height}" for x, height in enumerate(heights)][::-1])
 
@@ -126,7 +128,8 @@ def table(request: HttpRequest, clip_set: ClipSet) -> HttpResponseBase:
 
 @ClipSetAdmin.page("remove/", post_only=True)
 def remove(request: HttpRequest, clip_set: ClipSet) -> None:
-    chosen = [pk for pk in request.POST.getlist("clips") if pk.isdecimal()]
+    if not (chosen := list(filter(is_key, request.POST.getlist("clips")))):
+        raise InputError("Tick the clips to delete first.")
     count = removal.delete_clips(clip_set, clip_set.clips.filter(pk__in=chosen))
     messages.success(request, f"{plural(count, 'clip')} deleted.")
 

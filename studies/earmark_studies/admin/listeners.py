@@ -74,7 +74,14 @@ def listeners(request: HttpRequest, study: Study) -> HttpResponse:
     if code := request.GET.get("q", "").strip().replace("\0", ""):
         found = found.filter(completion_code__istartswith=code)
     page = Paginator(found, 100).get_page(request.GET.get("page"))
-    return show(request, "listeners", study, "Listeners", page=page, sought=code)
+    rows = [
+        (
+            session,
+            {name: value if isinstance(value, str) else ", ".join(value) for name, value in session.groups.items()},
+        )
+        for session in page
+    ]
+    return show(request, "listeners", study, "Listeners", page=page, rows=rows, sought=code)
 
 
 @StudyAdmin.page("listeners/<int:session>/withdraw/", post_only=True)

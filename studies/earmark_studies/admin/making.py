@@ -101,7 +101,10 @@ def _make(
         raise InputError("This needs the clips' attributes. Drop in a clips table first.")
     choices = dict.fromkeys(("same", "different", "by"), attributes)
     choices |= {name: [("", "—"), *attributes] for name in ("and_by", "order_by")}
-    form = SettingsForm(request, model, {"name": f"{source.name[:190]}, {suffix}"}, choices=choices)
+    usual = {"name": f"{source.name[:190]}, {suffix}"}
+    if model is Joining and ("midi", "midi") in attributes:
+        usual["order_by"] = "midi"
+    form = SettingsForm(request, model, usual, choices=choices)
     if form.value:
         try:
             return redirect(url_of(plans.order(source.project, form.value.name, plan(form.value))))

@@ -8,6 +8,7 @@ from typing import Annotated, Any, Generic, TypeVar
 
 from django.http import HttpRequest, QueryDict
 from pydantic import BaseModel, TypeAdapter, ValidationError
+from pydantic_core import ErrorDetails
 
 from earmark_studies.admin.controls import Control, Select, control_for
 from earmark_studies.design.errors import inner_model, reason
@@ -30,7 +31,7 @@ class Group:
             if name in choices:
                 self.controls[name] = Select(*facts, choices=choices[name])
             elif inner:
-                self.controls[name] = Repeat(*facts, model=inner, languages=languages)
+                self.controls[name] = Repeat(*facts, model=inner, languages=languages, choices=choices)
             elif info.title:  # a field without a title is not offered
                 self.controls[name] = control_for(prefix + name, info, languages)
 
@@ -61,7 +62,12 @@ class Group:
             line = f"Line {place[1] + 1}: " if len(place) > 1 and isinstance(place[1], int) else ""
             control.errors.append(f"{line}{message}" if message[0].isupper() else f"{line}This {message}")
         else:
-            self.errors.append(message)
+            self.errors.append(re.sub(r" \((\w+)\)|\b\w+_\w+", self._by_label, message))
+
+    def _by_label(self, found: re.Match[str]) -> str:
+        """A message names keys for those who write a study file. Here, inputs have labels."""
+        control = self.controls.get(found[1] or found[0])
+        return found[0] if control is None else "" if found[1] else f"“{control.label}”"
 
 
 @dataclass
@@ -70,6 +76,7 @@ class Repeat(Control):
 
     model: type[BaseModel] = BaseModel
     languages: Sequence[str] = field(default=())
+    choices: Choices = field(default_factory=dict)
     template = "repeat"
 
     @property
@@ -89,7 +96,16 @@ class Repeat(Control):
         self.value = [self._group(number).fill(entry) for number, entry in enumerate(value or [])]
 
     def _group(self, number: int | str) -> Group:
-        return Group(self.model, f"{self.name}.{number}.", self.languages, {})
+        return Group(self.model, f"{self.name}.{number}.", self.languages, self.choices)
+
+
+def _reason(detail: ErrorDetails) -> str:
+    limits = detail.get("ctx", {})
+    if detail["type"] == "too_short":
+        return f"needs at least {limits['min_length']}"
+    if detail["type"] == "too_long":
+        return f"takes at most {limits['max_length']:,}"
+    return reason(detail).removeprefix("String ")
 
 
 class SettingsForm(Generic[M]):
@@ -121,7 +137,7 @@ class SettingsForm(Generic[M]):
             except ValidationError as error:
                 self.refused = True
                 for detail in error.errors():
-                    self.group.blame(detail["loc"], f"{reason(detail)}.")
+                    self.group.blame(detail["loc"], f"{_reason(detail)}.")
 
     def refuse(self, error: Exception) -> None:
         self.value, self.refused = None, True

@@ -86,8 +86,6 @@ class StudyAdmin(ScopedAdmin):
         problems = checks.problems(row)
         runs = row.runs.defer(*Run.BULKY)
         preparation = runs.filter(job="prepare").first()
-        sets = [pk for pair in row.parts.values_list("clip_set", "example_set") for pk in pair if pk]
-        arriving = Run.objects.filter(clip_set__in=sets, state__in=Run.ACTIVE, job__in=["upload", "derive"])
         return show(
             request,
             "study",
@@ -103,7 +101,7 @@ class StudyAdmin(ScopedAdmin):
             kinds=all_kinds().values(),
             recipe=describe_recipe(row),
             preparation=None if row.audio_ready else preparation,
-            busy=[*arriving.defer(*Run.BULKY), *runs.filter(job="simulate", state__in=Run.ACTIVE)],
+            busy=[*_arriving(row), *runs.filter(job="simulate", state__in=Run.ACTIVE)],
             export=runs.filter(job="export").first(),
             panels=[panel(request, row) for panel in self.panels],
         )
@@ -118,6 +116,12 @@ class StudyAdmin(ScopedAdmin):
 
     def delete_model(self, request: HttpRequest, obj: Study) -> None:
         removal.delete_study(obj)
+
+
+def _arriving(study: Study) -> QuerySet[Run]:
+    """The runs that are still adding to the study's clips."""
+    sets = [pk for pair in study.parts.values_list("clip_set", "example_set") for pk in pair if pk]
+    return Run.objects.filter(clip_set__in=sets, state__in=Run.ACTIVE, job__in=["upload", "derive"]).defer(*Run.BULKY)
 
 
 def link_to(request: HttpRequest, study: Study) -> str:
@@ -138,6 +142,8 @@ def preview(request: HttpRequest, study: Study) -> HttpResponse:
 def status(request: HttpRequest, study: Study) -> None:
     if request.POST.get("status") not in Study.Status.values:
         raise Http404
+    if study.status == Study.Status.DRAFT and _arriving(study).exists():
+        raise InputError("Clips are still arriving, and an open study would not play them. Open it once they are in.")
     editing.set_status(study, request.POST["status"])
 
 

@@ -104,7 +104,9 @@ def _join(sounds: list[Sound], gap: float) -> Sound:
     rate, channels = max(sound.rate for sound in sounds), max(sound.channels for sound in sounds)
     limits.check(round(sum(sound.duration + gap for sound in sounds) * rate), channels, rate)
     rest = Sound(np.zeros((round(gap * rate), channels), np.float32), rate)
-    nothing = Sound(np.zeros((1, channels), np.float32), rate)  # mixed with a sound, it gives that the common rate and channels
+    nothing = Sound(
+        np.zeros((1, channels), np.float32), rate
+    )  # mixed with a sound, it gives that the common rate and channels
     parts = [part.samples for sound in sounds for part in (_without_clicks(mix([sound, nothing])), rest)]
     return Sound(np.concatenate(parts[:-1]), rate)
 

@@ -15,7 +15,7 @@ from earmark_studies import editing, storage
 from earmark_studies.clips import uploads
 from earmark_studies.clips.archives import Archive
 from earmark_studies.clips.intake import Opener, apply_table, clean_name, in_natural_order, read_files
-from earmark_studies.models import Clip, ClipSet, Run, Upload
+from earmark_studies.models import Clip, ClipSet, Run, Study, Upload
 from earmark_studies.runs.jobs import Outcome
 from earmark_studies.wording import plural, some
 
@@ -80,6 +80,7 @@ def _save(clip_set: ClipSet, read: list[Clip], tables: dict[str, pd.DataFrame], 
         if clip.name in old and old[clip.name].sha256 != clip.sha256:
             notes.append(f"{clip.name}: another clip has this name. Rename the file, or delete that clip first.")
     same = sum(clip.name in old and old[clip.name].sha256 == clip.sha256 for clip in read)
+    before = {name: clip.attributes for name, clip in old.items()}
     described: dict[str, Clip] = {}
     for name, table in tables.items():
         found, remarks = apply_table([*old.values(), *new], table, name)
@@ -87,8 +88,24 @@ def _save(clip_set: ClipSet, read: list[Clip], tables: dict[str, pd.DataFrame], 
         notes += remarks
     if tables and (bare := [clip.name for clip in [*old.values(), *new] if not clip.attributes]):
         notes.append(f"No table gives attributes for {plural(len(bare), 'clip')}: {some(bare)}.")
-    Clip.objects.bulk_update([clip for name, clip in described.items() if name in old], ["attributes"], 500)
+    changed = [clip for name, clip in old.items() if clip.attributes != before[name]]
+    Clip.objects.bulk_update(changed, ["attributes"], 500)
     Clip.objects.bulk_create(new, 500)
+    overwritten = any(not before[clip.name].items() <= clip.attributes.items() for clip in changed)
+    notes += _ignored_by_studies(clip_set, added=bool(new), overwritten=overwritten)
     summary = f"{plural(len(new), 'clip')} added."
     summary += f" {same:,} were here already." if same else ""
     return summary + (f" Attributes set for {plural(len(described), 'clip')}." if tables else "")
+
+
+def _ignored_by_studies(clip_set: ClipSet, *, added: bool, overwritten: bool) -> list[str]:
+    notes = []
+    for study in editing.studies_using(clip_set).exclude(status=Study.Status.DRAFT):
+        if added:
+            notes.append(f"“{study}” is {study.status}, so it does not play the new clips. A copy of it would.")
+        if overwritten:
+            notes.append(
+                f"“{study}” is {study.status}, so it and its reports keep the attributes' earlier values. "
+                "To use the new ones there, give their column a new name."
+            )
+    return notes

@@ -12,7 +12,7 @@ from earmark_analysis.audio.decode import read_sound
 from earmark_analysis.audio.files import natural_key
 from earmark_analysis.errors import InputError
 from earmark_analysis.progress import Progress
-from earmark_analysis.tables.names import match_names
+from earmark_analysis.tables.names import fold, match_names
 from earmark_studies.clips.sounds import new_clip
 from earmark_studies.models import Clip, ClipSet
 from earmark_studies.models.clips import NAME_LENGTH
@@ -63,7 +63,9 @@ def attributes_of(table: pd.DataFrame) -> dict[str, dict[str, str]]:
 
 def apply_table(clips: list[Clip], table: pd.DataFrame, name: str) -> tuple[list[Clip], list[str]]:
     """Give clips the table's attributes, where an empty cell removes one. Returns the clips found, and notes."""
-    rows = attributes_of(table)
+    spelling = {fold(attribute): attribute for clip in clips for attribute in clip.attributes}
+    known = {column: spelling.get(fold(column), column) for column in table}
+    rows = attributes_of(table.rename(columns={old: new for old, new in known.items() if new not in table}))
     by_name = {clip.name: clip for clip in clips}
     matches = match_names(rows, by_name)
     for row, found in matches.items():

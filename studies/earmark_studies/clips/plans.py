@@ -1,5 +1,6 @@
 """Planning clips that are made from other clips: excerpts, mixes, joined notes, split recordings and gains."""
 
+import re
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from itertools import combinations
@@ -19,6 +20,7 @@ from earmark_studies.wording import plural
 
 MOST_PLANS = 50_000
 _TABLE_COLUMNS = ("clip_a", "clip_b", "start", "end", "name")
+_NEARLY_A_COLUMN = re.compile(r"clip[a-z\d]?|(start|end)(time)?(s|secs?|seconds|ms)?")
 
 
 class Plan(BaseModel):
@@ -45,11 +47,13 @@ def order(project: Project, name: str, wanted: Order) -> ClipSet:
     """A new set, which a worker fills."""
     if not 0 < len(wanted.plans) <= MOST_PLANS:
         raise InputError(f"That would make {plural(len(wanted.plans), 'clip')}. It can be 1 to {MOST_PLANS:,}.")
-    taken: dict[str, int] = defaultdict(int)
+    taken: dict[str, int] = {}
     for plan in wanted.plans:
-        stem = plan.name[: NAME_LENGTH - 20]
-        taken[stem] += 1
-        plan.name = stem if taken[stem] == 1 else f"{stem} #{taken[stem]}"
+        plan.name = stem = plan.name[: NAME_LENGTH - 20]
+        while plan.name in taken:
+            taken[stem] += 1
+            plan.name = f"{stem} #{taken[stem]}"
+        taken[plan.name] = 1
     clip_set = ClipSet.objects.create(project=project, name=name)
     queue.enqueue("derive", f"Make the clips of {name}", clip_set, wanted.model_dump())
     return clip_set
@@ -62,6 +66,12 @@ def from_table(source: ClipSet, path: Path, name: str) -> Order:
 
     table = read_table(path, required=_TABLE_COLUMNS[:1], optional=_TABLE_COLUMNS[1:], name=name)
     require_filled(table, "clip_a", name)
+    for column in table.columns.difference(_TABLE_COLUMNS):
+        if _NEARLY_A_COLUMN.fullmatch(re.sub(r"[\W_]", "", column.casefold())):
+            raise InputError(
+                f"{name}: the column “{column}” would only become an attribute. Rename it to one of "
+                f"{', '.join(_TABLE_COLUMNS)}, or to something unlike them."
+            )
     clips = {clip.name: clip for clip in source.clips.defer("waveform")}
     matches = match_names({cell for column in ("clip_a", "clip_b") for cell in table.get(column, []) if cell}, clips)
     plans = []
@@ -87,13 +97,16 @@ def from_table(source: ClipSet, path: Path, name: str) -> Order:
 
 def pairs(source: ClipSet, same: str, different: str) -> Order:
     """Mix every two clips that share one attribute and differ in another."""
+    if same == different:
+        raise InputError("Choose two different attributes.")
     plans = []
     for group in _grouped(source, [same, different], [same]).values():
         for a, b in combinations(group, 2):
             if a.attributes[different] != b.attributes[different]:
                 plans.append(_plan([a, b]))
+                plans[-1].attributes[different] = " + ".join(sorted(clip.attributes[different] for clip in (a, b)))
             if len(plans) > MOST_PLANS:
-                break
+                raise InputError(f"That would make over {MOST_PLANS:,} clips. Choose an attribute with more values.")
     if not plans:
         raise InputError(f"No two clips have the same “{same}” and a different “{different}”.")
     return Order(plans=plans)

@@ -6,6 +6,17 @@ function addGroup(repeat) {
   template.previousElementSibling.querySelector("input[type=text]")?.focus();
 }
 
+// Where a text is empty in the study's languages, listeners read it in another, so that one must be in sight.
+function showLanguages() {
+  const box = (text) => document.querySelector(`[name=languages][value="${text.dataset.language}"]`);
+  const used = (text) => box(text)?.checked ?? "used" in text.dataset;
+  const written = (text) => text.querySelector("input, textarea").value.trim();
+  for (const text of document.querySelectorAll("[data-language]")) {
+    const standsIn = written(text) && ![...text.parentElement.querySelectorAll("[data-language]")].filter(used).some(written);
+    text.hidden = !(used(text) || standsIn || text.contains(document.activeElement));
+  }
+}
+
 function copy(button) {
   document.getElementById(button.dataset.copy).select();
   // The clipboard API does not exist on plain HTTP.
@@ -19,14 +30,16 @@ document.addEventListener("click", ({ target }) => {
   for (const menu of document.querySelectorAll(".em-menu[open]")) menu.open = menu.contains(target) && !target.closest("a");
 });
 
-document.addEventListener("change", ({ target }) => {
-  if (target.name !== "languages") return;
-  for (const text of document.querySelectorAll(`[data-language="${target.value}"]`)) text.hidden = !target.checked;
+document.addEventListener("input", ({ target }) => {
+  showLanguages();
+  const most = target.dataset.most;
+  if (most) target.setCustomValidity(target.files.length > most ? `Choose up to ${most} files at a time.` : "");
 });
 
 document.addEventListener("submit", (event) => {
-  const question = event.target.dataset.confirm;
+  const question = event.submitter?.dataset.confirm ?? event.target.dataset.confirm;
   if (question && !confirm(question)) event.preventDefault();
 });
 
+showLanguages();
 document.querySelector(".em-error")?.scrollIntoView({ block: "center" });

@@ -10,8 +10,13 @@ const shown = new Map(regions(document).map((region) => [region.id, content(regi
 let timer;
 let pressing = false;
 
+function touched(input) {
+  if (input.type === "checkbox") return input.checked !== input.defaultChecked;
+  return input.options ? input.selectedIndex > 0 : input.value !== input.defaultValue;
+}
+
 function replace(region, fresh) {
-  const typed = [...region.querySelectorAll("input[id]")].filter((input) => input.value !== input.defaultValue);
+  const typed = [...region.querySelectorAll("input[id], select[id]")].filter(touched);
   const focused = region.contains(document.activeElement) && document.activeElement.id;
   const menus = [...region.querySelectorAll("details")].map((menu) => menu.open);
   region.replaceWith(fresh);

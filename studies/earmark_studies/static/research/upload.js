@@ -22,6 +22,15 @@ async function walk(entry) {
 
 const sizeOf = (files) => files.reduce((sum, { file }) => sum + file.size, 0);
 
+// Files that are dragged from several folders at once come without their folders, and may share a name.
+function apart(files) {
+  const seen = new Map();
+  return files.map(({ path, file }) => {
+    seen.set(path, (seen.get(path) ?? 0) + 1);
+    return { path: seen.get(path) > 1 ? `${seen.get(path)}/${path}` : path, file };
+  });
+}
+
 function bundle(files) {
   const bundles = [[]];
   for (const entry of files) {
@@ -65,7 +74,7 @@ async function send(files) {
   const [total, limit] = [sizeOf(files), Number(form.dataset.upload)];
   if (total > limit) return say(`That is over ${limit / 2 ** 30} GB. Drop it in parts.`);
   const batch = [...crypto.getRandomValues(new Uint8Array(12))].map((byte) => byte.toString(16).padStart(2, "0")).join("");
-  const waiting = bundle(files);
+  const waiting = bundle(apart(files));
   const sent = new Map();
   const lane = async () => {
     for (let some; (some = waiting.shift()); ) {
