@@ -1,6 +1,7 @@
 """The whole timbre set against nine librosa features, Essentia and openSMILE, and the memory for an hour of audio.
 
-Times are CPU time on one thread, from the file to one row. Essentia and openSMILE are timed if they are installed.
+Times are CPU time on one thread, from the file to one row, in the best of three rounds.
+Essentia and openSMILE are timed if they are installed.
 """
 
 import subprocess
@@ -9,7 +10,6 @@ import time
 from collections.abc import Callable
 from importlib.util import find_spec
 from pathlib import Path
-from statistics import median
 from tempfile import TemporaryDirectory
 
 import librosa
@@ -54,7 +54,7 @@ def _compare(job: str, files: list[Path]) -> list[Result]:
         work(files[:1])  # imports, and librosa's compiling
     with threadpool_limits(1):
         rounds = [{name: _cpu(work, files) for name, work in contenders.items()} for _ in range(ROUNDS)]
-    each = {name: 1000 * median(times[name] for times in rounds) / len(files) for name in contenders}
+    each = {name: 1000 * min(times[name] for times in rounds) / len(files) for name in contenders}
     return [Result(f"Timbre set, {job}", each["ours"], each[name], name, "ms") for name in peers]
 
 

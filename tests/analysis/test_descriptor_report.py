@@ -12,6 +12,7 @@ from statsmodels.stats.multitest import multipletests
 from earmark.cli import main
 from earmark_analysis.descriptors.erb import BANDS
 from earmark_analysis.descriptors.reporting import measures
+from earmark_analysis.descriptors.reporting.inputs import read_inputs
 from earmark_analysis.descriptors.reporting.report import descriptor_report
 from earmark_analysis.errors import InputError
 from earmark_analysis.report.layout import plots
@@ -106,7 +107,7 @@ def test_segments_take_their_recordings_attributes_and_count_once_in_a_correlati
 def test_very_few_clips_still_give_a_report(rows):
     table = random_table(BANDS, rows)
     clips = pd.DataFrame({"clip": ["0", "elsewhere"], "kind": ["a", ""]})
-    report = descriptor_report(table, clips=clips, attribute="kind", ratings=clips.assign(value=[1, 2]))
+    report = descriptor_report(table, clips=clips, attribute="kind", ratings=clips.assign(value=[1, 2])[: rows - 1])
     assert "erb-curves" in drawn(report)
     assert "rating_correlations" not in report.tables
 
@@ -116,6 +117,15 @@ def test_mistakes_name_their_remedy():
         descriptor_report(random_table(["a"]), clips=pd.DataFrame({"clip": NAMES, "kind": "x"}), attribute="colour")
     with pytest.raises(InputError, match="No clip has descriptors"):
         descriptor_report(random_table(["a"]).assign(a=np.nan))
+
+
+@pytest.mark.parametrize(
+    ("row", "message"), [(",a,1", "line 2.*question"), ("bright,a,about 1", "line 2: “about 1”"), ("bright,,1", "clip")]
+)
+def test_a_bad_cell_of_the_ratings_is_named(tmp_path, row, message):
+    (tmp_path / "ratings.csv").write_text(f"question,clip,value\n{row}\nbright,b,n/a\n")
+    with pytest.raises(InputError, match=message):
+        read_inputs(ratings=tmp_path / "ratings.csv")
 
 
 def test_the_command_writes_the_report(tmp_path, monkeypatch):

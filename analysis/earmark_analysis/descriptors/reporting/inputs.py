@@ -10,11 +10,12 @@ import pandas as pd
 
 from earmark_analysis.analyses.inputs import comparable
 from earmark_analysis.errors import InputError
+from earmark_analysis.learning.clip_table import MISSING
 from earmark_analysis.report.wording import count, listing
 from earmark_analysis.tables.clips import read_clips
 from earmark_analysis.tables.names import fold, match_names
 from earmark_analysis.tables.numbers import ambiguous_numbers, parse_number
-from earmark_analysis.tables.read import read_table
+from earmark_analysis.tables.read import read_table, require_filled
 from earmark_analysis.tables.sheets import place
 
 LABELS = ["clip", "recording", "start", "end"]
@@ -141,13 +142,15 @@ def dimensions(space: pd.DataFrame) -> pd.DataFrame:
 def _with_numbers(table: pd.DataFrame, columns: list[str], name: str) -> pd.DataFrame:
     if columns[0] not in table:
         raise InputError(f"{name} has no column “value” or “mean”. Give a scale.csv or clips.csv from a report.")
+    for column in table.columns.intersection(["clip", "question"]):
+        require_filled(table, column, name)
     for column in table.columns.intersection(columns):
         doubtful, numbers = set(ambiguous_numbers(table[column].tolist())), []
         for line, cell in table[column].items():
             try:
                 if cell in doubtful:
                     raise ValueError(cell)
-                numbers.append(np.nan if cell in ("", "NA") else parse_number(cell))
+                numbers.append(np.nan if cell in MISSING else parse_number(cell))
             except ValueError:
                 raise InputError(
                     f"{place(name, line)}: “{cell}” in “{column}” is not a plain number. Correct it, or leave it empty."
