@@ -35,7 +35,7 @@ class Listener:
         self.context = browser.new_context(**options)
         self.context.set_default_timeout(PATIENCE_MS)
         self.record, self.errors = record, []
-        self.context.on("weberror", lambda error: self.errors.append(str(error.error)))
+        self.context.on("weberror", lambda error: self.errors.append(f"{error.page.url}: {error.error}"))
         if script:
             self.context.add_init_script(script)
         if record:
@@ -49,7 +49,7 @@ class Listener:
 
     def __exit__(self, *failure):
         self.context.close()
-        assert not self.errors
+        assert not self.errors, self.errors
 
     def open(self, link):
         self.page.goto(link.replace("127.0.0.1", LAB_HOST))

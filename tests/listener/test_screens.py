@@ -164,6 +164,7 @@ def test_a_draft_is_shown_only_in_a_marked_preview(visit, site):
     assert "Not public yet" not in listener.page.content()
 
     site.server.add_administrator("previewer", "a long test password")
+    listener.page.route("**/static/**", lambda route: route.abort())  # the login page's scripts are not on trial here
     listener.open(f"{site.server.url}/admin/earmark_studies/study/{site.study('draft')['id']}/preview/")
     listener.page.locator("[name=username]").fill("previewer")
     listener.page.locator("[name=password]").fill("a long test password")
