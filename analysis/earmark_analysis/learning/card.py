@@ -28,9 +28,17 @@ class Score(_Frozen):
         return self.low is not None and self.low > self.chance
 
 
+class Preparation(_Frozen):
+    """What had been done to the training clips for their listeners, and so is done to a new file: Hz and LUFS."""
+
+    high_pass: float | None = Field(None, ge=10, le=2000)
+    loudness: float | None = Field(None, ge=-100, le=0)
+
+
 class Preprocessing(_Frozen):
     """Sound is mixed to mono, trimmed where it is `silence_db` below its loudest, and given to a descriptor set."""
 
+    preparation: Preparation = Preparation()
     silence_db: float
     descriptors: str
     settings: dict[str, int | float | str | bool]

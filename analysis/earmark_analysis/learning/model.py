@@ -8,14 +8,15 @@ from pathlib import Path
 import numpy as np
 import safetensors.numpy
 
-from earmark_analysis.audio.mono import Mono
+from earmark_analysis.audio.mono import Mono, is_silent, mix_down
 from earmark_analysis.audio.sound import Sound
 from earmark_analysis.descriptors.base import DescriptorSet
 from earmark_analysis.descriptors.extract import describe
 from earmark_analysis.descriptors.registry import DESCRIPTOR_SETS
+from earmark_analysis.descriptors.silence import strip_zeros
 from earmark_analysis.errors import InputError
 from earmark_analysis.learning.calibration import probabilities
-from earmark_analysis.learning.card import FORMAT, Card
+from earmark_analysis.learning.card import FORMAT, Card, Preparation
 from earmark_analysis.learning.dataset import Clips
 from earmark_analysis.learning.methods.base import Method, Weights
 from earmark_analysis.learning.methods.registry import METHODS
@@ -42,6 +43,7 @@ class Model:
 
     def predict(self, sound: Sound | Mono) -> Prediction:
         """Classify a sound. If it is silent or too short, raise an `InputError` that continues "<name>: "."""
+        sound = _prepared(sound, self.card.preprocessing.preparation)
         frames = describe(sound, self.descriptors, self.card.preprocessing.silence_db).frames
         evidence = self.method.evidence(self.weights, Clips.of([frames]))
         shares = probabilities(evidence, self.card.sharpness)[0]
@@ -53,6 +55,22 @@ class Model:
             )
         classes = self.card.classes
         return Prediction(classes[evidence.argmax()], dict(zip(classes, shares.tolist(), strict=True)), caution)
+
+
+def _prepared(sound: Sound | Mono, preparation: Preparation) -> Sound | Mono:
+    if preparation == Preparation():
+        return sound
+    from earmark_analysis.audio import filters, loudness  # SciPy is slow to import, and most models do without
+
+    mono = mix_down(sound)
+    if is_silent(mono.samples):
+        return mono  # to be refused as any model would, and not raised to full level
+    sound = Sound(np.asarray(strip_zeros(mono.samples)), mono.rate)
+    if preparation.high_pass:
+        sound = filters.high_pass(sound, preparation.high_pass)
+    if preparation.loudness is not None:
+        sound = Sound(sound.samples * 10 ** (loudness.measure(sound).gain_to(preparation.loudness) / 20), sound.rate)
+    return sound
 
 
 def pack_weights(weights: Weights) -> bytes:

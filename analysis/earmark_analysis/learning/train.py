@@ -14,7 +14,7 @@ from earmark_analysis.descriptors.cache import Cache
 from earmark_analysis.descriptors.registry import DESCRIPTOR_SETS
 from earmark_analysis.errors import InputError
 from earmark_analysis.learning.calibration import fit_sharpness
-from earmark_analysis.learning.card import Card, Evaluation, Preprocessing
+from earmark_analysis.learning.card import Card, Evaluation, Preparation, Preprocessing
 from earmark_analysis.learning.checks import check_labels, listed
 from earmark_analysis.learning.comparison import compare_projections
 from earmark_analysis.learning.dataset import Clips, Dataset
@@ -45,6 +45,7 @@ def train(
     listener_accuracy: float | None = None,
     ceiling: float | None = None,
     same_recording: bool = False,
+    preparation: Preparation | None = None,
     seed: int = 0,
     cache: Cache | None = None,
     progress: Progress = silent,
@@ -55,6 +56,7 @@ def train(
     `listener_accuracy` is the share of one listener's classes that agree with the others', and `ceiling` is √alpha.
     `same_recording` labels the scores as coming from the recordings that were trained on. `cache` keeps the
     descriptors of examples that have a `sha256`.
+    `preparation` is what the examples have been through already; the model does the same to a new file.
     A clip that cannot be used is logged, named in the card and the report, and left out. If `progress` raises,
     `out` is left as it was.
     """
@@ -99,7 +101,10 @@ def train(
             label_notes=list(label_notes),
             method=learner.name,
             preprocessing=Preprocessing(
-                silence_db=SILENCE_DB, descriptors=descriptors.name, settings=asdict(descriptors)
+                preparation=preparation or Preparation(),
+                silence_db=SILENCE_DB,
+                descriptors=descriptors.name,
+                settings=asdict(descriptors),
             ),
             sharpness=fit_sharpness(held_out.evidence, data.labels, data.group_count),
             evaluation=evaluation,

@@ -7,7 +7,9 @@ from pathlib import Path, PurePosixPath
 
 from earmark_analysis.analyses.inputs import numeric_answers, simulation_notice
 from earmark_analysis.analyses.screening import screen
+from earmark_analysis.audio.recipe import Recipe
 from earmark_analysis.errors import InputError
+from earmark_analysis.learning.card import Preparation
 from earmark_analysis.learning.checks import check_labels
 from earmark_analysis.learning.examples import Example
 from earmark_analysis.learning.groups import check_groups, link_groups
@@ -46,6 +48,7 @@ def work(run: Run, folder: Path, progress: Progress) -> Outcome:
         Example(row.name, partial(sound_of, row), label, keys, PurePosixPath(row.name).suffix, row.sha256)
         for row, label, keys in zip(stimuli, labels, groups, strict=True)
     ]
+    preparation = _preparation(Recipe.model_validate(stimuli[0].part.study.recipe), stimuli)
     title = f"“{options.question}” in {inputs.title}"[:300]
     card = train(
         examples,
@@ -58,6 +61,7 @@ def work(run: Run, folder: Path, progress: Progress) -> Outcome:
         listener_accuracy=classes.listener_accuracy,
         ceiling=classes.ceiling,
         same_recording=same_recording,
+        preparation=preparation,
         seed=run.seed,
         cache=StoredCache(),
         progress=span(progress, 0.05, 0.97),
@@ -68,6 +72,12 @@ def work(run: Run, folder: Path, progress: Progress) -> Outcome:
     pack(folder, "model.zip")
     save = partial(TrainedModel.objects.create, run=run, title=title, card=card.model_dump(mode="json"))
     return Outcome(card.summary, card.warnings, commit=save)
+
+
+def _preparation(recipe: Recipe, stimuli: Sequence[Stimulus]) -> Preparation:
+    """The loudness is the one that the clips reached, which is under the recipe's where one would have clipped."""
+    reached = [row.loudness for row in stimuli if row.loudness is not None] or [recipe.loudness]
+    return Preparation(high_pass=recipe.high_pass, loudness=None if recipe.loudness is None else reached[0])
 
 
 def _groups(stimuli: Sequence[Stimulus], labels: Sequence[str]) -> tuple[list[tuple[str, ...]], bool]:

@@ -76,6 +76,7 @@ def independence(evaluation: Evaluation) -> str:
 def methods(card: Card, descriptors: DescriptorSet, used: Sequence[Method]) -> list[str]:
     return [
         *card.label_notes,
+        *_prepared(card),
         f"Each clip was mixed to mono and resampled to {descriptors.rate} Hz. Silence, "
         f"{card.preprocessing.silence_db:g} dB or more below its loudest 10 ms, was trimmed from both ends. It was "
         f"then described by {descriptors.in_words()}.",
@@ -102,3 +103,12 @@ def methods(card: Card, descriptors: DescriptorSet, used: Sequence[Method]) -> l
         "The stored model’s probabilities are a softmax of the negative squared distances to the class centroids, "
         "with one factor fitted to the held-out distances.",
     ]
+
+
+def _prepared(card: Card) -> list[str]:
+    done = card.preprocessing.preparation
+    steps = [f"high-passed at {done.high_pass:g} Hz"] if done.high_pass else []
+    steps += [] if done.loudness is None else [f"brought to {done.loudness:.1f} LUFS"]
+    return [f"The clips were as listeners heard them: {' and '.join(steps)}. A new file is treated alike."] * bool(
+        steps
+    )
