@@ -12,7 +12,7 @@ install: .venv/.development
 
 test: install node_modules
 	$(BIN)/python -m tests.browser
-	$(BIN)/pytest
+	$(BIN)/pytest --numprocesses 2 --dist loadfile
 
 lint: install node_modules
 	$(BIN)/ruff check .

@@ -85,11 +85,12 @@ def ask_for_descriptors(
     settings: dict[str, Any] = {"options": choices.model_dump(), "attribute": attribute}
     if isinstance(source, ClipSet):
         return queue.enqueue("describe", f"Describe the audio of {source}", source, settings)
-    settings["report"] = report and report.pk
+    settings |= {"report": report and report.pk, "simulated": bool(report and report.settings["simulated"])}
     return _enqueue("describe", f"Describe the audio of {title_of(source)}", source, settings)
 
 
 def _enqueue(job: str, title: str, part: Part, settings: dict[str, Any]) -> Run:
+    title = title[:270] + " (simulated listeners)" * settings["simulated"]
     return queue.enqueue(job, title, part.study, settings | {"part": part.pk, "revision": part.study.revision})
 
 

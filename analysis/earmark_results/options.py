@@ -162,7 +162,7 @@ def in_form_words(message: str) -> str:
 
     values = r" (?:point|comma|choice|long|\w+-in-\w+)\b"
     message = re.sub(rf"([Gg]ive )?(?<!\S)--([a-z][a-z-]*)({values})?", its_input, message)
-    return message + "".join(f" (Under “{page}”.)" for page in sorted(pages))
+    return message + "".join(f" (Under “{page}”.)" for page in sorted(pages) if "(see " not in message)
 
 
 def _said(settings: Settings) -> list[str]:

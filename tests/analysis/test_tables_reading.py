@@ -333,3 +333,27 @@ def test_the_ccmusic_workbook_as_it_was_typed():
     assert answers["value"].tolist() == tidy["value"].tolist()
     known = set(pd.read_csv(CCMUSIC / "clips.csv")["name_zh"])
     assert set(answers["clip"]) - known == {f"次中音唢呐低音唢呐 (column {letter})" for letter in "RS"}
+
+
+def test_a_nul_character_never_reaches_a_cell(tmp_path):
+    padded = text_file(tmp_path, LONG)
+    padded.write_bytes(padded.read_bytes() + b"\0" * 9)
+    assert len(read(padded, Layout(encoding="utf-8")).answers) == len(EXPECTED)
+    with pytest.raises(InputError, match=r"a\.csv, line 3 holds a NUL"):
+        read(text_file(tmp_path, [*LONG[:2], ["a\0b", "x", 1], *LONG[2:]]), Layout(encoding="utf-8"))
+    assert read(workbook(tmp_path, s=[LONG[0], ["a\0b", "x", 1]])).answers["listener"].tolist() == ["ab"]
+
+
+def test_mos_is_a_score_in_a_long_table_and_a_summary_in_a_wide_one(tmp_path):
+    long = [["WAV_PATH", "MEAN", "MOS", "JUDGE"], ["a.wav", 3.5, 5, "L1"], ["a.wav", 3.5, 2, "L2"]]
+    assert read(text_file(tmp_path, long)).answers["value"].tolist() == [5, 2]
+    wide = [["clip", "L1", "L2", "MOS"], ["a", 5, 2, 3.5], ["b", 1, 2, 1.5]]
+    assert read(text_file(tmp_path, wide)).answers["value"].tolist() == [5, 2, 1, 2]
+
+
+@pytest.mark.parametrize(("kind", "question"), [("pairs", "won"), ("dissimilarity", "far")])
+def test_wins_and_dissimilarities_in_one_table_stay_apart(tmp_path, kind, question):
+    rows = [["listener", "clip", "other", "question", "value"], ["L", "a", "b", "won", 1], ["L", "a", "b", "far", 7]]
+    reading = read(text_file(tmp_path, rows), Layout(kind=kind))
+    assert reading.answers["question"].tolist() == [question]
+    assert "were left out" in reading.warnings[0]

@@ -144,8 +144,7 @@ def test_jitter_and_shimmer_are_told_apart():
     assert jittery["jitter_mean"] == approx(planted, rel=0.2)
     assert jittery["shimmer_mean"] < 0.05
     shimmering = row(tone() * 10 ** (0.5 * steps[(220 * T).astype(int)] / 20))
-    # The cycles that are measured straddle those that were planted, which smooths the steps.
-    assert 0.5 < shimmering["shimmer_mean"] / (0.5 * planted) < 1
+    assert shimmering["shimmer_mean"] == approx(0.5 * planted, rel=0.1)
     assert shimmering["jitter_mean"] < 0.15
     assert row(tone())["jitter_mean"] < 0.005
 

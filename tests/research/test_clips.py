@@ -123,7 +123,7 @@ def test_pairs_are_mixed_by_attribute(researcher, tmp_path):
     researcher.submit(source, "make/pairs/", {"same": "note", "different": "violin"})
     made = researcher.work().clip_set.clips.all()
     assert [(clip.name, clip.attributes) for clip in made] == [
-        (f"clip{n} + clip{n + 3}", {"note": note}) for n, note in enumerate("ABC")
+        (f"clip{n} + clip{n + 3}", {"note": note, "violin": "one + two"}) for n, note in enumerate("ABC")
     ]
 
 
@@ -181,3 +181,12 @@ def test_a_study_does_not_open_while_its_clips_are_arriving(researcher, clips, t
     researcher.work()
     assert "Listeners' link" in researcher.press(study, "status/", status="open")
     assert study.parts.get().stimuli.count() == 13
+
+
+def test_tables_find_a_file_whose_name_has_an_unusual_space(researcher, tmp_path):
+    name = "二胡\u3000take\u00a01.wav"
+    clip_set = researcher.upload({name: tone(tmp_path / "a.wav").read_bytes(), "t.csv": f"clip,x\n{name},1\n".encode()})
+    assert clip_set.clips.get().attributes == {"x": "1"}
+    table = SimpleUploadedFile("mixes.csv", f"clip_a,end\n{name},0.1\n".encode())
+    researcher.submit(clip_set, "make/table/", {"table": table})
+    assert researcher.work().summary == "1 clip made."

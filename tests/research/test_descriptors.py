@@ -9,7 +9,7 @@ from earmark_results.jobs import describing
 from earmark_studies import storage
 from earmark_studies.models import Run
 from earmark_studies.runs.execute import execute
-from tests.research.test_results import listen, table
+from tests.research.test_results import listen, piloted, table
 
 
 def pitch_column(found):
@@ -58,6 +58,19 @@ def test_descriptors_are_correlated_with_a_studys_ratings(researcher, clips):
     pitch = pitch_column(table(run, "tables/descriptors"))
     correlations = table(run, next(name[:-4] for name in run.files if "tables/" in name and "correl" in name))
     assert correlations.set_index("descriptor").at[pitch, "r"] > 0.99
+
+
+def test_a_description_beside_simulated_ratings_gives_way_to_real_answers(researcher, clips):
+    study, _ = piloted(researcher, clips, "blend")
+    base = f"parts/{study.parts.get().pk}/"
+    researcher.submit(study, base + "descriptors/")
+    assert "(simulated listeners)" in researcher.read(study)
+    researcher.press(Run.objects.first(), "cancel/")
+    researcher.press(study, "status/", status="open")
+    listen(study, lambda number: number % 10)
+    researcher.press(study, base + "report/")
+    researcher.work()
+    assert "Describe the audio of" not in researcher.read(study)
 
 
 def test_the_api_gives_the_table_to_a_researcher_only(researcher, clips):

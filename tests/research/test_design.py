@@ -5,7 +5,7 @@ import pytest
 from earmark_studies import checks, editing
 from earmark_studies.kinds import all_kinds, all_presets
 from earmark_studies.listening import answers, sessions, trials
-from earmark_studies.models import Answer, Listener, Study
+from earmark_studies.models import Answer, ClipSet, Listener, Study
 from tests.research.conftest import contents
 from tests.sounds import tones
 
@@ -146,3 +146,10 @@ def test_a_mistake_between_inputs_is_said_without_the_study_files_keys(researche
     study = researcher.create(clips)
     page = researcher.submit(study, f"parts/{study.parts.get().pk}/", {"balance_by": "truth"})
     assert "A balanced sample needs the number of clips per listener." in page
+
+
+def test_an_own_design_starts_on_the_clips_that_were_chosen(researcher, clips):
+    ClipSet.objects.create(project=clips.project, name="Newer")
+    study = researcher.create(clips, "")
+    researcher.submit(study, "parts/new/terms/")
+    assert study.parts.get().clip_set == clips

@@ -12,7 +12,7 @@ from earmark_analysis.analyses.category_parts.report import scales_part
 from earmark_analysis.analyses.category_parts.scaling import TermScales, scale_term
 from earmark_analysis.analyses.colouring import colouring, listener_colouring, numeric_attributes
 from earmark_analysis.analyses.effects_parts.attributes import clip_attributes
-from earmark_analysis.analyses.inputs import by_question, in_order, numeric_answers, with_attributes
+from earmark_analysis.analyses.inputs import by_question, clips_part, in_order, numeric_answers
 from earmark_analysis.analyses.part import Part, stacked
 from earmark_analysis.analyses.rating_parts.results import check_scale
 from earmark_analysis.analyses.registry import register
@@ -90,20 +90,20 @@ def analyze_categories(
         decisions=decisions,
         exclude_distant=exclude_distant,
         main_figures=lambda panel: main_figures(panel, scaled(panel)),
+        labels=names.to_dict(),
     )
     if not (terms := scaled(screening.answers)):
         raise InputError("The listeners who are kept gave no ratings. Keep more of them.")
     progress(0.4, "Assessing reliability")
-    reliability = assess_reliability(screening.answers, target_reliability=target_reliability)
+    reliability = assess_reliability(screening.answers, target_reliability=target_reliability, labels=names.to_dict())
     scored = {name: reliability.questions[name].scores for name in terms}
     scores = stacked(scored, lambda rows: rows).pivot(index=["listener", "clip"], columns="question", values="value")
     means = scores.groupby(level="clip").mean()
     colours = colouring(attributes, attribute, means)
 
-    table = stacked(scored, clip_means)
     results = [
         scales_part(terms, colours, dispersion=dispersion),
-        Part(tables={"clips": table if clips is None else with_attributes(table, clips)[0]}),
+        clips_part(stacked(scored, clip_means), answers, clips),
         _reduction(means, names[list(terms)], reliability, limits),
     ]
     if len(terms) > 1:

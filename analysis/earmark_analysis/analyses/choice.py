@@ -8,6 +8,7 @@ from earmark_analysis.analyses.choice_parts import sections, sentences, trials
 from earmark_analysis.analyses.choice_parts.accuracy import Accuracy, accuracy
 from earmark_analysis.analyses.choice_parts.shares import Shares, shares
 from earmark_analysis.analyses.inputs import named_answers, simulation_notice, spelling_warnings
+from earmark_analysis.analyses.part import credit
 from earmark_analysis.analyses.registry import register
 from earmark_analysis.analyses.screening import screen
 from earmark_analysis.errors import InputError
@@ -105,7 +106,7 @@ def analyze_choices(
         sections=parts + screening.sections,
         methods=[
             " ".join([design, *screening.methods]),
-            " ".join(sentences.methods([*every.values()], [*scored.values()], margin)),
+            " ".join([*sentences.methods([*every.values()], [*scored.values()], margin), credit()]),
         ],
         tables=sections.tables(every, scored) | screening.tables,
         record=record | screening.record | versions("numpy", "scipy", "pandas", "matplotlib"),

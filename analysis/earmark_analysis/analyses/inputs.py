@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 
 import numpy as np
 import pandas as pd
@@ -92,6 +92,11 @@ def by_question(answers: pd.DataFrame) -> dict[str, pd.DataFrame]:
     return {name: given[name] for name in in_order(given)}
 
 
+def labelled(table: pd.DataFrame, labels: Mapping[str, str]) -> pd.DataFrame:
+    """`table` with each question under the name to show for it."""
+    return table.assign(question=table["question"].map(labels).fillna(table["question"])) if labels else table
+
+
 def truths(column: pd.Series) -> pd.Series:
     """A column of truth values, however they are written. An empty cell is false."""
     try:
@@ -102,13 +107,18 @@ def truths(column: pd.Series) -> pd.Series:
 
 def simulation_notice(answers: pd.DataFrame) -> str:
     """The banner for answers that come from simulated listeners; empty if none does."""
+    said = _simulated(answers)
+    return said and f"{said} These figures show how the analysis works, and are no evidence of what people hear."
+
+
+def _simulated(answers: pd.DataFrame) -> str:
     if "simulated" not in answers:
         return ""
     simulated, everyone = answers.loc[truths(answers["simulated"]), "listener"].nunique(), answers["listener"].nunique()
     if not simulated:
         return ""
     who = "The listeners are" if simulated == everyone else f"{simulated:,} of the {everyone:,} listeners are"
-    return f"{who} simulated. These figures show how the analysis works, and are no evidence of what people hear."
+    return f"{who} simulated."
 
 
 def spelling_warnings(answers: pd.DataFrame) -> list[str]:
@@ -139,6 +149,20 @@ def with_attributes(table: pd.DataFrame, clips: pd.DataFrame) -> tuple[pd.DataFr
     return pd.concat([table, rows], axis=1), warnings if unknown else []
 
 
+def clips_part(means: pd.DataFrame, answers: pd.DataFrame, clips: pd.DataFrame | None) -> Part:
+    """The table `clips`: `means`, a row for each clip of `answers` that no kept listener rated, and the attributes."""
+    keys = ["question", "clip"]
+    asked = pd.MultiIndex.from_frame(answers[keys].drop_duplicates())
+    unrated = asked.difference(pd.MultiIndex.from_frame(means[keys])).to_frame(index=False).assign(n=0)
+    table = pd.concat([means, unrated], ignore_index=True) if len(unrated) else means
+    said = f"No rating by a kept listener, and so no mean, for {listing(in_order(unrated['clip']))}"
+    where = f" on {listing(in_order(unrated['question']))}" * (answers["question"].nunique() > 1)
+    return Part(
+        findings=[f"{said}{where}."] if len(unrated) else [],
+        tables={"clips": table if clips is None else with_attributes(table, clips)[0]},
+    )
+
+
 def extent(answers: pd.DataFrame, noun: str = "rating") -> str:
     """`15 listeners gave 750 ratings of 50 clips for “blend”.`"""
     given = answers.dropna(subset="value")
@@ -153,7 +177,6 @@ def extent(answers: pd.DataFrame, noun: str = "rating") -> str:
 
 def opening(answers: pd.DataFrame, clips: pd.DataFrame | None, warnings: Sequence[str], noun: str = "rating") -> Part:
     """What was given: its extent, its hashes, and `warnings` about it along with those on spelling."""
-    simulated = ["Simulated listeners gave some or all of them."] if simulation_notice(answers) else []
     record = {"Answers (SHA-256)": table_hash(answers[COLUMNS])}
     if clips is not None:
         record["Clips table (SHA-256)"] = table_hash(clips)
@@ -161,6 +184,6 @@ def opening(answers: pd.DataFrame, clips: pd.DataFrame | None, warnings: Sequenc
     return Part(
         findings=[extent(answers, noun)],
         sections=[Section("Check the input", texts)],
-        methods=[extent(answers, noun), *simulated],
+        methods=[extent(answers, noun), *filter(None, [_simulated(answers)])],
         record=record,
     )

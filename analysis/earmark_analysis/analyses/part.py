@@ -45,11 +45,16 @@ def _p(p: float) -> str:
     return "< 0.001" if p < 0.001 else f"{p:.3f}"
 
 
+def credit() -> str:
+    """The last sentence of the methods."""
+    return f"The analysis was made with Earmark {version('earmark')}."
+
+
 def assemble(title: str, notice: str, parts: Sequence[Part], methods: Sequence[Sequence[Part]]) -> Report:
     """A report of `parts`, in order. Each of `methods` lists the parts whose sentences make one paragraph."""
     paragraphs = [[sentence for part in group for sentence in part.methods] for group in methods]
     paragraphs = [paragraph for paragraph in paragraphs if paragraph]
-    paragraphs[-1].append(f"The analysis was made with Earmark {version('earmark')}.")
+    paragraphs[-1].append(credit())
     return Report(
         title=title,
         notice=notice,

@@ -26,12 +26,9 @@ from earmark_analysis.progress import Progress, silent
 from earmark_analysis.report.description import Report
 from earmark_analysis.report.record import versions
 from earmark_analysis.report.wording import listing
-from earmark_analysis.stats.classes import MAX_SD
+from earmark_analysis.stats.classes import usual_max_sd
 from earmark_analysis.stats.ratings import clip_means, listener_scores
 from earmark_analysis.stats.screening import Decision
-
-_WIDEST_SCALE = 20
-"""The usual SD limit is a fifth of a scale from 0 to 10. A scale wider than this gets a fifth of its own width."""
 
 
 @register("rating")
@@ -107,8 +104,6 @@ def analyze_ratings(
     by_item = items.scores(stacked(scores, lambda rows: rows), attributes)
 
     opening = inputs.opening(answers, clips, warnings + terms.warnings)
-    if clips is not None:
-        table = inputs.with_attributes(table, clips)[0]
     means = means_part(results, table, colours, brief=bool(items.attribute))
     classes = classes_part(results, quiet=bool(items.attribute) and not cuts)
     compared = [compare_items(by_item, items), correlate_questions(by_item, items.noun)]
@@ -116,7 +111,7 @@ def analyze_ratings(
     record = {"Analysis": "rating", **_record(settings), "Items": items.attribute, "Leading attribute": terms.lead}
     record |= {"Effects": ", ".join(terms.named or ()), "Seed": str(seed)}
     parts = [Part(record={key: value for key, value in record.items() if value}), opening]
-    parts.append(replace(means, sections=[]))  # its tall figure would leave the first page half empty
+    parts += [replace(means, sections=[]), inputs.clips_part(table, answers, clips)]  # the tall figure comes later
     described = [reliability, classes, Part(sections=means.sections)]
     parts += [*compared, *described] if items.attribute else [*described, *compared]
     parts += [*modelled, screening, Part(record=versions("numpy", "scipy", "pandas", "matplotlib"))]
@@ -135,7 +130,7 @@ def _settings(
     if scale:
         check_scale(name, answers, scale)
     low, high = scale or (answers["value"].min(), answers["value"].max())
-    limit = max_sd.get(name, MAX_SD if high - low <= _WIDEST_SCALE else float(f"{(high - low) / 5:.2g}"))
+    limit = max_sd.get(name, usual_max_sd(low, high))
     return Settings(scale, cut, None if limit == math.inf else limit)
 
 

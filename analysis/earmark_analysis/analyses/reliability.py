@@ -1,10 +1,11 @@
 """The reliability of numeric answers, for any analysis."""
 
+from collections.abc import Mapping
 from dataclasses import asdict, dataclass
 
 import pandas as pd
 
-from earmark_analysis.analyses.inputs import by_question
+from earmark_analysis.analyses.inputs import by_question, labelled
 from earmark_analysis.analyses.part import Part, stacked
 from earmark_analysis.analyses.reliability_parts import blocks, sentences
 from earmark_analysis.analyses.reliability_parts.results import QuestionReliability, question_reliability
@@ -24,17 +25,24 @@ class Reliability(Part):
     questions: dict[str, QuestionReliability]
 
 
-def assess_reliability(answers: pd.DataFrame, *, target_reliability: float = TARGET, noun: str = "clip") -> Reliability:
+def assess_reliability(
+    answers: pd.DataFrame,
+    *,
+    target_reliability: float = TARGET,
+    noun: str = "clip",
+    labels: Mapping[str, str] | None = None,
+) -> Reliability:
     """Assess each question of the output of `numeric_answers`, usually after screening.
 
     Each value of `clip` is one case, which the sentences call `noun`. For judgements of pairs, put a name for the pair
-    in `clip` and pass `noun="pair"`.
+    in `clip` and pass `noun="pair"`. `labels` holds the names to show for questions; the tables keep their own.
     """
     if not 0 < target_reliability < 1:
         raise InputError(f"The target reliability is {target_reliability:g}. Give a number between 0 and 1.")
-    target = target_reliability
+    target, labels = target_reliability, labels or {}
     questions = {
-        name: question_reliability(name, listener_scores(rows), target) for name, rows in by_question(answers).items()
+        name: question_reliability(labels.get(name, name), listener_scores(rows), target)
+        for name, rows in by_question(answers).items()
     }
     results = list(questions.values())
     tables = _tables(questions, target)
@@ -47,7 +55,7 @@ def assess_reliability(answers: pd.DataFrame, *, target_reliability: float = TAR
     else:
         body = [block for result in results for block in blocks.in_full(result, target, noun, named=len(results) > 1)]
     if "repeats" in tables:
-        body += blocks.repeats(tables["repeats"], noun)
+        body += blocks.repeats(labelled(tables["repeats"], labels), noun)
     return Reliability(
         questions=questions,
         findings=findings,

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
+from earmark_analysis.analyses.inputs import labelled
 from earmark_analysis.analyses.part import Part
 from earmark_analysis.analyses.screening_parts import exclusions, flags
 from earmark_analysis.analyses.screening_parts.figure import matrix_plot
@@ -39,12 +40,13 @@ def screen(
     decisions: Mapping[str, Decision] | None = None,
     exclude_distant: int = 0,
     main_figures: MainFigures | None = None,
+    labels: Mapping[str, str] | None = None,
 ) -> Screening:
     """Screen the output of `named_answers`. Values of a numeric dtype are ratings; any others are choices.
 
     `exclude_distant` leaves out that many listeners from each question: those who agree least with the rest.
     `decisions` override that rule both ways. If anybody is excluded, `main_figures` is called on the answers of the
-    kept listeners and on everybody's, and the section shows both.
+    kept listeners and on everybody's, and the section shows both. `labels` holds the names to show for questions.
     """
     if exclude_distant < 0:
         raise InputError(f"{exclude_distant} listeners cannot be excluded. Give 0 or more.")
@@ -53,7 +55,8 @@ def screen(
     numeric, several = stats.is_numeric(answers), answers["question"].nunique() > 1
     given = stats.responses(answers)
     agreement = stats.agreement_with_others(given, numeric=numeric)
-    noticed = flags.flags(answers, agreement)
+    labels = labels or {}
+    noticed = flags.flags(labelled(answers, labels), agreement)
 
     by_rule, spared = exclusions.most_distant(given, exclude_distant, numeric=numeric)
     left_out = exclusions.with_decisions(by_rule, answers, decisions)
@@ -62,7 +65,7 @@ def screen(
     if kept.empty or kept["value"].count() == 0 < everyone.sum():
         raise InputError("Every listener is excluded, so there is nothing to analyse. Keep at least one.")
 
-    reasons = exclusions.reasons(left_out, decisions, several=several)
+    reasons = exclusions.reasons(labelled(left_out, labels), decisions, several=several)
     listeners = pd.DataFrame(
         {
             "listener": everyone.index,
@@ -77,7 +80,8 @@ def screen(
     summary = _summary(listeners, left_out, noticed)
     blocks: list[Block] = [Text(f"{_agreement(listeners, numeric)} {summary}"), *_notable(listeners)]
     if spared:
-        blocks.append(Text(f"Too few listeners can be compared to exclude any as distant for {listing(spared)}.", True))
+        names = listing([labels.get(name, name) for name in spared])
+        blocks.append(Text(f"Too few listeners can be compared to exclude any as distant for {names}.", True))
     if len(left_out):
         tables["exclusions"] = left_out
         if main_figures:

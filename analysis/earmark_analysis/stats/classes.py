@@ -11,6 +11,7 @@ from earmark_analysis.stats.density import density_of_means
 from earmark_analysis.stats.ratings import clip_means, listener_scores, scale_step
 
 MAX_SD = 2.0
+_WIDEST_SCALE = 20
 _ROUNDING = 1e-9
 """Values this close are equal: rounding in a sum must not decide a clip's fate."""
 
@@ -75,6 +76,11 @@ def two_classes(
         ceiling=math.sqrt(alpha) if alpha > 0 else None,
         silverman_p=density.silverman_p if density else None,
     )
+
+
+def usual_max_sd(low: float, high: float) -> float:
+    """The paper's limit of 2 is a fifth of its scale. A scale over twice as wide gets a fifth of its own width."""
+    return MAX_SD if high - low <= _WIDEST_SCALE else float(f"{(high - low) / 5:.2g}")
 
 
 def check_limits(cut: float | None, max_sd: float | None) -> None:

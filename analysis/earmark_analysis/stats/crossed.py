@@ -11,7 +11,8 @@ from itertools import product
 
 import numpy as np
 import pandas as pd
-from scipy import linalg, optimize, sparse
+import scipy
+from scipy import linalg, sparse
 from scipy.special import fdtrc, stdtr, stdtrit
 
 from earmark_analysis.stats.estimate import UPPER
@@ -80,7 +81,7 @@ def fit_crossed(scores: pd.DataFrame, fixed: sparse.csr_array | None = None) -> 
         return logdet + system.df * math.log(squares)
 
     try:
-        best = optimize.minimize(
+        best = scipy.optimize.minimize(
             loss,
             1.0 * free,
             method="L-BFGS-B",

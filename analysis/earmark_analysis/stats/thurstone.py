@@ -10,7 +10,7 @@ from functools import partial
 
 import numpy as np
 import pandas as pd
-from scipy.optimize import isotonic_regression
+import scipy
 from scipy.special import ndtri
 
 from earmark_analysis.stats.thurstone_errors import System, intervals, probit_system
@@ -165,7 +165,7 @@ def _fit_classic(method: str, ratings: Tally) -> Scale:
     )
     _, boundaries = system.solve(-z.sum(axis=1, keepdims=True), z.sum(axis=0))
     # Around a rarely used category, least squares can put two boundaries out of order.
-    boundaries = isotonic_regression(boundaries - NARROWEST * steps).x + NARROWEST * steps
+    boundaries = scipy.optimize.isotonic_regression(boundaries - NARROWEST * steps).x + NARROWEST * steps
     clips = ((boundaries - z) * usable).sum(axis=1, keepdims=True) / system.blocks[:, 0]
     origin = clips[core].mean()
     clips, boundaries = clips - origin, boundaries - origin

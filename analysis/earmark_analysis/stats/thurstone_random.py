@@ -3,8 +3,8 @@
 import math
 
 import numpy as np
+import scipy
 from numpy.polynomial.hermite_e import hermegauss
-from scipy.optimize import minimize
 from scipy.special import logsumexp
 
 from earmark_analysis.stats.thurstone_errors import intervals, probit_system
@@ -32,7 +32,7 @@ def fit_random(method: str, ratings: Tally) -> Scale:
     # Clips with the same counts have the same posterior, and with few ratings each there are few such patterns.
     patterns, pattern, copies = np.unique(ratings.counts, axis=0, return_inverse=True, return_counts=True)
     start = math.sqrt(2) * pooled_boundaries(ratings.counts)
-    found = minimize(
+    found = scipy.optimize.minimize(
         _loss,
         np.r_[start[0], np.log(np.diff(start)), 0],
         args=(patterns, copies / ratings.counts.sum()),

@@ -7,8 +7,9 @@ import pandas as pd
 
 from earmark_analysis.errors import InputError
 from earmark_analysis.report.wording import listing
-from earmark_analysis.tables import long, wide
+from earmark_analysis.tables import long, matrix, wide
 from earmark_analysis.tables.cells import Cells, chosen_columns
+from earmark_analysis.tables.kinds import OF_TWO
 from earmark_analysis.tables.layout import Layout
 from earmark_analysis.tables.names import fold
 from earmark_analysis.tables.read import require_content, top_rows
@@ -24,7 +25,8 @@ def find_answers(path: Path, layout: Layout, name: str) -> tuple[pd.DataFrame, l
     every = read_sheets(path, name, layout.encoding)
     require_content(every, name)
     sheets = _chosen_sheets(every, layout, name)
-    found = [cells for cells in _long(sheets, layout, name) or _wide(sheets, layout, name) if len(cells.table)]
+    tables = _long(sheets, layout, name) or _square(sheets, layout, name) or _wide(sheets, layout, name)
+    found = [cells for cells in tables if len(cells.table)]
     if not found:
         raise InputError(f"{name} holds no answers. Add them below the header.")
 
@@ -57,7 +59,7 @@ def _chosen_sheets(sheets: list[Sheet], layout: Layout, name: str) -> list[Sheet
 
 
 def _long(sheets: list[Sheet], layout: Layout, name: str) -> list[Cells]:
-    if layout.shape in wide.ROW_NAMES:
+    if layout.shape in (*wide.ROW_NAMES, "matrix"):
         return []
     headed = [(sheet, header) for sheet in sheets if (header := long.find_header(sheet, layout))]
     complete = [(sheet, header) for sheet, header in headed if long.is_complete(header, layout)]
@@ -66,6 +68,12 @@ def _long(sheets: list[Sheet], layout: Layout, name: str) -> list[Cells]:
     if complete and not sheets[0].title:
         complete = [max(complete, key=lambda found: len(found[1][1]))]
     return [long.read_long(sheet, header, layout, name) for sheet, header in complete]
+
+
+def _square(sheets: list[Sheet], layout: Layout, name: str) -> list[Cells]:
+    compares = not layout.kind or fold(layout.kind) in OF_TWO
+    wanted = layout.shape == "matrix" or (compares and not layout.shape and not chosen_columns(layout))
+    return matrix.read_matrices(sheets, layout, name) if wanted else []
 
 
 def _wide(sheets: list[Sheet], layout: Layout, name: str) -> list[Cells]:

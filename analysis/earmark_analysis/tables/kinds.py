@@ -10,6 +10,9 @@ from earmark_analysis.tables.values import NO_ANSWER, as_numbers, mostly_numbers
 IN_WORDS = frozenset({"choice", "terms", "labels", "questionnaire"})
 """The kinds whose values stay text."""
 
+OF_TWO = frozenset({"pairs", "dissimilarity"})
+"""The kinds that are recognised by a second clip, in `other`."""
+
 _OURS = IN_WORDS | {
     "rating",
     "categories",

@@ -4,7 +4,7 @@ from typing import Literal
 
 from pydantic import BaseModel, ConfigDict, Field
 
-Shape = Literal["long", "listeners-in-rows", "listeners-in-columns", "questions-in-columns"]
+Shape = Literal["long", "listeners-in-rows", "listeners-in-columns", "questions-in-columns", "matrix"]
 
 
 class Layout(BaseModel):
@@ -19,7 +19,7 @@ class Layout(BaseModel):
         default=None,
         title="Shape",
         description="A row is one answer (long), one listener (listeners-in-rows), one clip (listeners-in-columns), "
-        "or one listener's answers on one clip (questions-in-columns).",
+        "one listener's answers on one clip (questions-in-columns), or one clip against each other one (matrix).",
     )
     sheet: str | None = Field(default=None, title="Sheet", description="Read only this sheet of a workbook.")
     header_row: int | None = Field(

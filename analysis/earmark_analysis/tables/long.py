@@ -26,6 +26,9 @@ def key_columns(header: list[str], layout: Layout) -> dict[str, int]:
             free = [at for at, name in enumerate(candidates) if name == key and at not in found.values()]
             if key not in found and key not in chosen and free and (len(free) == 1 or candidates is folded):
                 found[key] = free[0]
+    # Beside a listener and a clip, MOS is that listener's score. In a wide table it is the mean of a row.
+    if {"listener", "clip"} <= found.keys() and "value" not in found | chosen and "mos" in folded:
+        found["value"] = folded.index("mos")
     return found
 
 

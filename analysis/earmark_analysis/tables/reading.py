@@ -11,7 +11,7 @@ from earmark_analysis.errors import InputError
 from earmark_analysis.report.wording import count, listing
 from earmark_analysis.tables.answers import typed_answers
 from earmark_analysis.tables.finding import ONLY_QUESTION, find_answers
-from earmark_analysis.tables.kinds import IN_WORDS, is_export, recognise
+from earmark_analysis.tables.kinds import IN_WORDS, OF_TWO, is_export, recognise
 from earmark_analysis.tables.layout import Layout
 from earmark_analysis.tables.names import fold
 from earmark_analysis.tables.tidying import one_spelling, without_code
@@ -129,6 +129,12 @@ def _by_question(table: pd.DataFrame, layout: Layout, truths: Collection[str], w
         if fold(layout.kind) not in IN_WORDS and 0 < len(worded) < len(questions):
             warnings.append(f"Questions that were answered in words were left out: {listing(worded)}.")
             table = table[~table["question"].isin(worded)]
+        if fold(layout.kind) in OF_TWO:
+            kinds = {question: recognise(rows, truths)[0] for question, rows in questions.items()}
+            unlike = [question for question, kind in kinds.items() if kind in OF_TWO - {fold(layout.kind)}]
+            if unlike and fold(layout.kind) in kinds.values():
+                warnings.append(f"Questions of the kind “{kinds[unlike[0]]}” were left out: {listing(unlike)}.")
+                table = table[~table["question"].isin(unlike)]
         return [_Share(table, fold(layout.kind), "as asked")]
     found = defaultdict(list)
     reasons = {}

@@ -64,9 +64,15 @@ def read_sheets(path: Path, name: str, encoding: str | None = None) -> list[Shee
     complaint = f"cannot be read as “{encoding}”. Correct --encoding" if encoding else "is not a text table"
     encoding = encoding or chardet.detect(data, max_bytes=max(len(data), 1))["encoding"] or ""
     try:
-        text = data.decode(encoding).removeprefix(BOM)
+        text = data.decode(encoding).removeprefix(BOM).rstrip("\0")
     except (LookupError, ValueError):
         raise InputError(f"{name} {complaint}. Save it as CSV in UTF-8, or as XLSX.") from None
+    if "\0" in text:
+        line = text.count("\n", 0, text.index("\0")) + 1
+        raise InputError(
+            f"{place(name, line)} holds a NUL character, so the file is damaged or is not {encoding.upper()} text. "
+            "Save it again as CSV in UTF-8, or give --encoding."
+        )
     return [
         Sheet("", partial(_text_rows, text, separator, name), f"text in {encoding.upper()}, separated by {word}")
         for separator, word in SEPARATORS.items()
@@ -117,7 +123,7 @@ def _workbook_rows(sheet: CalamineSheet, name: str) -> Iterator[Row]:
 
 
 def _as_text(value: object) -> str:
-    return str(value).removesuffix(".0") if isinstance(value, float) else str(value)
+    return str(value).removesuffix(".0") if isinstance(value, float) else str(value).replace("\0", "")
 
 
 def _tidy(cells: list[str]) -> list[str]:

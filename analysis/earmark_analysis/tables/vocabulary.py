@@ -12,13 +12,13 @@ def _set(spaced: str) -> frozenset[str]:
 _ROLES = {
     "listener": "listener participant subject rater judge assessor respondent annotator user person proband teilnehmer "
     "hörer auditeur oyente 听者 听音人 听音者 被试 受试者 评价者 评委 人",
-    "clip": "clip stimulus stimuli stim sound audio file filename sample excerpt recording song track target "
+    "clip": "clip stimulus stimuli stim sound audio file filename sample excerpt recording song track target wav "
     "音频 样本 片段 刺激",
     "question": "question 问题",
     "value": "value rating score response answer choice bewertung 评分 得分",
 }
 _ROLE_OF = {word: name for name, usual in _ROLES.items() for word in usual.split()}
-_FILLERS = {"id", "ids", "no", "nr", "number", "name", "code", "序号", "编号"}
+_FILLERS = {"id", "ids", "no", "nr", "number", "name", "code", "path", "序号", "编号"}
 
 _ATTRIBUTES = _set(
     "age sex gender group experience expertise training years background timestamp date time duration comment comments "

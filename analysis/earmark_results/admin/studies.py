@@ -60,7 +60,8 @@ def results(request: HttpRequest, study: Study) -> tuple[str, dict[str, Any]]:
             if scales := _scales(part):
                 shown["training"] = _training(part, scales, shown["report"])
             trainings = asking.runs_of(part, "train").filter(settings__simulated=pilot).select_related("model")
-            shown["described"] = described = asking.runs_of(part, "describe").defer("files").first()
+            descriptions = asking.runs_of(part, "describe").filter(settings__simulated=pilot)
+            shown["described"] = described = descriptions.defer("files").first()
             if described and shown["report"] and described.settings["report"] != shown["report"].pk:
                 shown["described_outdated"] = "Its correlations are with an earlier report."
             parts.append(shown | {"part": part, "trainings": trainings.defer(*Run.BULKY, "model__card")[:3]})

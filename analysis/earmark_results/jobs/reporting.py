@@ -51,7 +51,9 @@ def work(run: Run, folder: Path, progress: Progress) -> Outcome:
     (folder / "input").mkdir()
     for name, table in (("answers", inputs.answers), ("clips", inputs.clips)):
         if table is not None:
-            write_csv(folder / "input" / f"{name}.csv", list(table), table.itertuples(index=False))
+            write_csv(
+                folder / "input" / f"{name}.csv", list(table), zip(*(table[c].tolist() for c in table), strict=True)
+            )
     pack(folder, "report.zip")
     listeners = plural(
         inputs.answers["listener"].nunique(), "simulated listener" if run.settings.get("simulated") else "listener"

@@ -15,7 +15,7 @@ from earmark_analysis.learning.examples import Example
 from earmark_analysis.learning.groups import check_groups, link_groups
 from earmark_analysis.learning.train import train
 from earmark_analysis.progress import Progress, span
-from earmark_analysis.stats.classes import MAX_SD, TwoClasses, two_classes
+from earmark_analysis.stats.classes import TwoClasses, two_classes, usual_max_sd
 from earmark_analysis.tables.write import write_csv
 from earmark_results.asking import TrainingOptions
 from earmark_results.jobs.cache import StoredCache
@@ -37,7 +37,7 @@ def work(run: Run, folder: Path, progress: Progress) -> Outcome:
         exclude_distant=inputs.options.get("exclude_distant", 0) if distant is None else distant,
     ).answers
     answers = answers[answers["question"] == options.question]
-    max_sd = options.max_sd or inputs.options.get("max_sd", {}).get(options.question) or MAX_SD
+    max_sd = options.max_sd or usual_max_sd(*inputs.options["scales"][options.question])
     classes = two_classes(answers, cut=options.cut, max_sd=max_sd, seed=run.seed)
 
     stimuli = [inputs.stimuli[name] for name in classes.clips["clip"]]

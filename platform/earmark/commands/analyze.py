@@ -1,5 +1,6 @@
 """`earmark analyze`: the report for a table of answers."""
 
+import atexit
 import gc
 import os
 from functools import cached_property
@@ -88,6 +89,7 @@ def command(answers: Path, out: Path | None, describe: bool, jobs: int, **given:
     if out is None and not describe:
         raise click.UsageError("Missing option '--out'.")
     gc.set_threshold(100_000)  # the default spends a fifth of the time searching freshly imported modules for garbage
+    atexit.register(gc.freeze)  # and searches them again on the way out
     from earmark_analysis.tables.clips import read_clips
     from earmark_analysis.tables.reading import Layout, read_all
 

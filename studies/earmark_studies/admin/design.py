@@ -65,6 +65,7 @@ def new_part(request: HttpRequest, study: Study, kind: str) -> HttpResponse | No
         raise Http404
     last = study.parts.aggregate(last=Max("number"))["last"] or 0
     clips = study.parts.exclude(clip_set=None).values_list("clip_set", flat=True).last()
+    clips = clips or request.session.get("first_clips", {}).get(str(study.pk))
     fields = get_kind(kind).settings.model_fields
     needs_one = "questions" in fields and fields["questions"].is_required()
     part = Part(study=study, number=last + 1, kind=kind, clip_set_id=clips)
@@ -92,7 +93,7 @@ def _edit_part(request: HttpRequest, study: Study, part: Part, stored: dict[str,
     kind = get_kind(part.kind)
     sets = list(ClipSet.objects.filter(project=study.project_id).values_list("pk", "name"))
     stored |= {"clips": part.clip_set_id, "examples": part.example_set_id} if kind.plays_clips else {}
-    choices: Choices = {"clips": sets, "examples": [("", "The part's own clips"), *sets]}
+    choices: Choices = {"clips": [("", "Choose…"), *sets], "examples": [("", "The part's own clips"), *sets]}
     shown = {name: value for name, value in stored.items() if value is not None}
     form = SettingsForm(request, _with_clips(kind.name), shown, languages=study.design.languages, choices=choices)
 

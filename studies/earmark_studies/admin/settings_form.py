@@ -102,7 +102,7 @@ class Repeat(Control):
 def _reason(detail: ErrorDetails) -> str:
     limits = detail.get("ctx", {})
     if detail["type"] == "too_short":
-        return f"needs at least {limits['min_length']}"
+        return "is needed" if limits["min_length"] == 1 else f"needs at least {limits['min_length']}"
     if detail["type"] == "too_long":
         return f"takes at most {limits['max_length']:,}"
     return reason(detail).removeprefix("String ")

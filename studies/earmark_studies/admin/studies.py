@@ -67,7 +67,9 @@ class StudyAdmin(ScopedAdmin):
             try:
                 if preset in all_presets():
                     return redirect(url_of(editing.from_preset(all_presets()[preset], clips, form.value.title)))
-                return redirect(url_of(editing.create(clips.project, form.value.title, Definition([]))))
+                study = editing.create(clips.project, form.value.title, Definition([]))
+                request.session["first_clips"] = {str(study.pk): clips.pk}  # until a part holds them
+                return redirect(url_of(study))
             except InputError as error:
                 form.refuse(error)
         presets = sorted(all_presets().values(), key=lambda found: (found.name != "blend", found.title))

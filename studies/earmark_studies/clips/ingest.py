@@ -5,6 +5,7 @@ from functools import partial
 from pathlib import Path, PurePosixPath
 
 import pandas as pd
+from django.db import connection
 
 from earmark_analysis.audio.files import is_clutter
 from earmark_analysis.errors import InputError
@@ -89,7 +90,9 @@ def _save(clip_set: ClipSet, read: list[Clip], tables: dict[str, pd.DataFrame], 
     if tables and (bare := [clip.name for clip in [*old.values(), *new] if not clip.attributes]):
         notes.append(f"No table gives attributes for {plural(len(bare), 'clip')}: {some(bare)}.")
     changed = [clip for name, clip in old.items() if clip.attributes != before[name]]
-    Clip.objects.bulk_update(changed, ["attributes"], 500)
+    with connection.cursor() as cursor:  # listeners' answers wait meanwhile, and bulk_update is many times slower
+        update = f"UPDATE {Clip._meta.db_table} SET attributes = %s WHERE id = %s"
+        cursor.executemany(update, [(connection.ops.adapt_json_value(c.attributes, None), c.pk) for c in changed])
     Clip.objects.bulk_create(new, 500)
     overwritten = any(not before[clip.name].items() <= clip.attributes.items() for clip in changed)
     notes += _ignored_by_studies(clip_set, added=bool(new), overwritten=overwritten)

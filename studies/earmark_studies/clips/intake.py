@@ -21,9 +21,14 @@ from earmark_studies.wording import plural, some
 Opener = Callable[[], AbstractContextManager[BinaryIO]]
 
 
+def printable(text: str) -> str:
+    """A name as its clip has it: a no-break or Chinese space, say, becomes a plain one."""
+    return text if text.isprintable() else "".join(letter if letter.isprintable() else " " for letter in text)
+
+
 def clean_name(path: str) -> str:
     """A relative path with forward slashes, composed letters and nothing unprintable."""
-    text = "".join(letter if letter.isprintable() else " " for letter in unicodedata.normalize("NFC", path))
+    text = printable(unicodedata.normalize("NFC", path))
     return "/".join(
         step for part in text.replace("\\", "/").split("/") if (step := part.strip()) not in ("", ".", "..")
     )
@@ -67,7 +72,8 @@ def apply_table(clips: list[Clip], table: pd.DataFrame, name: str) -> tuple[list
     known = {column: spelling.get(fold(column), column) for column in table}
     rows = attributes_of(table.rename(columns={old: new for old, new in known.items() if new not in table}))
     by_name = {clip.name: clip for clip in clips}
-    matches = match_names(rows, by_name)
+    alike = match_names(map(printable, rows), by_name)
+    matches = {row: alike[printable(row)] for row in rows if printable(row) in alike}
     for row, found in matches.items():
         merged = by_name[found].attributes | rows[row]
         by_name[found].attributes = {attribute: value for attribute, value in merged.items() if value}

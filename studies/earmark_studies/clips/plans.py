@@ -63,6 +63,7 @@ def from_table(source: ClipSet, path: Path, name: str) -> Order:
     """Each row is `clip_a`, mixed with any `clip_b`, from `start` to `end`. Other columns are attributes."""
     from earmark_analysis.tables.read import read_table, require_filled  # the web server starts without pandas
     from earmark_analysis.tables.sheets import place
+    from earmark_studies.clips.intake import printable
 
     table = read_table(path, required=_TABLE_COLUMNS[:1], optional=_TABLE_COLUMNS[1:], name=name)
     require_filled(table, "clip_a", name)
@@ -73,10 +74,11 @@ def from_table(source: ClipSet, path: Path, name: str) -> Order:
                 f"{', '.join(_TABLE_COLUMNS)}, or to something unlike them."
             )
     clips = {clip.name: clip for clip in source.clips.defer("waveform")}
-    matches = match_names({cell for column in ("clip_a", "clip_b") for cell in table.get(column, []) if cell}, clips)
+    cells = {printable(cell) for column in ("clip_a", "clip_b") for cell in table.get(column, []) if cell}
+    matches = match_names(cells, clips)
     plans = []
     for line, row in table.to_dict("index").items():
-        a, b, start, end, own_name = (row.pop(column, "") for column in _TABLE_COLUMNS)
+        a, b, start, end, own_name = (printable(row.pop(column, "")) for column in _TABLE_COLUMNS)
         for cell in filter(None, (a, b)):
             if cell not in matches:  # a second spelling of a clip that is named elsewhere in the table
                 matches |= match_names([cell], clips)

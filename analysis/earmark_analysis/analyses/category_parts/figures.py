@@ -57,7 +57,7 @@ def scale_plot(name: str, term: TermScales, colouring: Colouring | None, *, brie
     height = (
         1.1 + 0.115 * len(clips)
         if sideways
-        else 1.7 + (0.05 * min(16, clips["clip"].str.len().max()) if named else 0.3)
+        else 1.9 + (0.05 * min(16, clips["clip"].str.len().max()) if named else 0.3)
     )
     return Plot(f"scale-{name}", caption, draw, (6.5, height if brief or sideways else 3))
 

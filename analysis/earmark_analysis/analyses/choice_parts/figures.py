@@ -57,7 +57,7 @@ def accuracy_plot(result: Accuracy) -> Plot | None:
     parts = [result.groups.rename(columns={"grouping": "by", "group": "level"})]
     parts += [result.attributes.rename(columns={"attribute": "by"})] * bool(len(result.attributes))
     rows = pd.concat(parts, ignore_index=True).head(MOST_ROWS)
-    if len(rows) < 2:
+    if rows["n"].nunique() < 2:  # no group or level is less than everything
         return None
     labels = ["Everyone"] + [
         shorten(level if level.startswith(f"{by}: ") else f"{by}: {level}", 44)

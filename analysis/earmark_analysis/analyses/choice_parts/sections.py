@@ -118,7 +118,7 @@ def _hardest(result: Accuracy) -> Table:
     clips = result.clips.sort_values("high", kind="stable").head(MOST_SHOWN)
     rows = {"Clip": clips["clip"], "Right answer": clips["truth"], "Answers": clips["n"]}
     rows |= {"Accuracy": clips["accuracy"].map(percent), "95% interval": _interval(clips)}
-    caption = "The clips that were most clearly mistaken. Every clip is in tables/accuracy_by_clip.csv."
+    caption = "The hardest clips, by the upper limit of their accuracy. Every clip is in tables/accuracy_by_clip.csv."
     return Table(caption, pd.DataFrame(rows))
 
 

@@ -16,6 +16,8 @@ def sd_filter(result: QuestionResult) -> str:
         return "No clip was rated by two listeners, so none has an SD or an interval, and all are kept."
     if not kept:
         return f"No clip has {limit}. Set an SD limit that suits this scale."
+    if kept == total and not single:
+        return f"Every clip has {limit}, so the filter drops none."
     which = " with two or more listeners" if single else ""
     verb = "has" if kept - single == 1 else "have"
     text = f"Of the {count(total - single, 'clip')}{which}, {kept - single:,} {verb} {limit}."

@@ -15,7 +15,7 @@ MOST_IN_FULL = 3
 def means_part(
     results: dict[str, QuestionResult], table: pd.DataFrame, colours: pd.Series | None, *, brief: bool
 ) -> Part:
-    """`table` is the table `clips`, and `colours` a grouping by clip. `brief` is for means that are shown elsewhere."""
+    """`table` holds all clip means, and `colours` a grouping by clip. `brief` is for means shown elsewhere."""
     blocks: list[Block] = []
     if len(results) > MOST_IN_FULL and not brief:
         blocks = [_overview(table), *filter(None, [mean_figures.profile_plot(table)])]
@@ -33,7 +33,6 @@ def means_part(
         findings=[_range(result) for result in results.values() if len(results) == 1],
         sections=[Section("Clip means", blocks)],
         methods=[methods + "."],
-        tables={"clips": table},
     )
 
 

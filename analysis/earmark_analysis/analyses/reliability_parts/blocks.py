@@ -47,14 +47,14 @@ def in_brief(results: list[QuestionReliability], target: float) -> list[Block]:
             "95% low": result.alpha.low,
             "95% high": result.alpha.high,
             **{NAMES[key]: result.estimates[key].value for key in ("icc2k", "krippendorff_alpha")},
-            "More listeners": result.size.more,
+            "More needed": result.size.more,
         }
         for result in results
-    ).astype({"More listeners": "Int64"})
+    ).astype({"More needed": "Int64"})
     caption = (
         "Reliability of each question. Cronbach's alpha and ICC(2,k) describe the listeners' mean; "
-        f"Krippendorff's alpha, one rating. The last column is for a reliability of {target:g}. All six ICCs, with "
-        "their intervals, are in tables/reliability.csv."
+        f"Krippendorff's alpha, one rating. The last column counts the further listeners for a reliability of "
+        f"{target:g}. All six ICCs, with their intervals, are in tables/reliability.csv."
     )
     defined = rows.drop(columns=["Question", "Listeners"]).notna().any(axis=None)
     return [*([Table(caption, rows, "reliability")] if defined else []), *notes(results)]

@@ -89,7 +89,7 @@ def fit_plot(name: str, fit: Fit, curves: Mapping[str, pd.Series], groups: Colou
             axes.axhline(1, color=PALE, linewidth=0.6, zorder=0)
             axes.axvline(1, color=PALE, linewidth=0.6, zorder=0)
             if len(weights) <= MOST_LISTENERS_NAMED:
-                label_points(axes, weights, [shorten(listener, 12) for listener in weights.index], 6)
+                label_points(axes, weights, [shorten(listener, 14) for listener in weights.index], 6)
 
     caption = "Kruskal's stress by number of dimensions; lower is better. The dotted line marks the space shown."
     if both:

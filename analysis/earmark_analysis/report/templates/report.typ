@@ -60,8 +60,14 @@
 
 #for section in report.sections {
   heading(section.title)
-  for item in section.blocks {
-    if item.kind == "plot" { plot(item) }
+  let kinds = section.blocks.map(item => item.kind)
+  for (at, item) in section.blocks.enumerate() {
+    if item.kind == "plot" {
+      // A figure floats, so that text fills the page before it. One that opens its section stays under the heading,
+      // and so does a series, which the later sections would overtake.
+      let series = kinds.filter(kind => kind == "plot").len() > 3
+      if at == 0 or series { place.flush(); plot(item) } else { place(bottom, float: true, clearance: 1.6em, plot(item)) }
+    }
     else if item.kind == "table" { rows(item) }
     else if item.warning { warning(item.text) }
     else { par(item.text) }
@@ -76,8 +82,5 @@
 #if report.record.len() > 0 {
   heading[Record]
   set text(8.5pt)
-  block(breakable: report.record.len() > 30, grid(
-    columns: (1fr, 3fr), column-gutter: 12pt, row-gutter: 6pt,
-    ..report.record.map(((key, value)) => (text(fill: soft, key), value)).flatten(),
-  ))
+  par(report.record.map(((key, value)) => [#box(text(fill: soft, key + ":"))~#value]).join([ #h(0.4em)·#h(0.4em) ]))
 }

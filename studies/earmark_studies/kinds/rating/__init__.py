@@ -65,7 +65,7 @@ class Rating(Kind[RatingSettings]):
         return {
             "scales": {question.name: (question.min, question.max) for question in settings.questions},
             "cuts": settings.cuts(),
-            "max_sd": dict.fromkeys(settings.question_names(), settings.max_sd),
+            "max_sd": dict.fromkeys(settings.question_names(), settings.max_sd) if settings.max_sd else {},
         } | ({"item_by": settings.item_by} if settings.item_by else {})
 
     def answer_seconds(self, settings: RatingSettings) -> float:

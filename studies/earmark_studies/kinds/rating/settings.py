@@ -93,11 +93,12 @@ class RatingSettings(ListeningSettings):
         description="The mean rating that divides two classes. If empty, the report proposes one.",
         json_schema_extra=_CLASSES,
     )
-    max_sd: float = Field(
-        2,
+    max_sd: float | None = Field(
+        None,
         gt=0,
         title="Keep clips with an SD under",
-        description="Clips on which listeners disagree more are left out of the classes.",
+        description="Clips on which listeners disagree more are left out of the classes. If empty, 2, or a fifth of "
+        "a scale wider than 20.",
         json_schema_extra=_CLASSES,
     )
 

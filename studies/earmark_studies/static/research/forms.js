@@ -36,6 +36,9 @@ document.addEventListener("input", ({ target }) => {
   if (most) target.setCustomValidity(target.files.length > most ? `Choose up to ${most} files at a time.` : "");
 });
 
+// The theme writes a chosen file's name into the nearest text input, which here is another field.
+document.addEventListener("change", (event) => event.target.matches(".em [type=file]") && event.stopPropagation(), true);
+
 document.addEventListener("submit", (event) => {
   const question = event.submitter?.dataset.confirm ?? event.target.dataset.confirm;
   if (question && !confirm(question)) event.preventDefault();

@@ -9,6 +9,8 @@ const regions = (page) => [...page.querySelectorAll("[data-live]")];
 const shown = new Map(regions(document).map((region) => [region.id, content(region)]));
 let timer;
 let pressing = false;
+// A run may end while the server draws the page, which then shows it as done beside what was there before.
+let settled = !shown.size;
 
 function touched(input) {
   if (input.type === "checkbox") return input.checked !== input.defaultChecked;
@@ -45,8 +47,10 @@ export async function refresh() {
 
 function schedule() {
   clearTimeout(timer);
-  if (document.querySelector("[data-busy]")) timer = setTimeout(refresh, BUSY_MS);
+  const busy = document.querySelector("[data-busy]");
+  if (busy || pressing || !settled) timer = setTimeout(refresh, BUSY_MS);
   else if (document.querySelector("[data-watch]") && !document.hidden) timer = setTimeout(refresh, WATCH_MS);
+  settled = !busy;
 }
 
 addEventListener("pointerdown", () => (pressing = true));

@@ -104,10 +104,12 @@ async function send(files) {
 if (form) {
   let queue = Promise.resolve();
   const enqueue = (finding) => (queue = queue.then(async () => send(await finding)).catch(() => say("A dropped file cannot be read.")));
-  form.addEventListener("change", ({ target }) => {
+  const chosen = ({ target }) => {
+    if (!form.contains(target)) return;
     enqueue([...target.files].map((file) => ({ path: file.webkitRelativePath || file.name, file })));
     target.value = "";
-  });
+  };
+  addEventListener("change", chosen, true); // forms.js stops it on its way down
   addEventListener("dragover", (event) => {
     event.preventDefault();
     form.classList.add("em-over");
