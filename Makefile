@@ -12,7 +12,7 @@ install: .venv/.development
 
 test: install node_modules
 	$(BIN)/python -m tests.browser
-	$(BIN)/pytest --numprocesses 2 --dist loadfile
+	$(BIN)/pytest --numprocesses 2 --dist loadfile --no-loadscope-reorder
 
 lint: install node_modules
 	$(BIN)/ruff check .

@@ -6,6 +6,12 @@ from tests.browser import browser  # noqa: F401
 from tests.server import server  # noqa: F401
 
 
+@pytest.hookimpl(trylast=True)
+def pytest_collection_modifyitems(items):
+    """The longest files start first, so that no process is left alone with one at the end."""
+    items.sort(key=lambda item: item.path.name not in ("test_blend_study.py", "test_demo.py"))
+
+
 def pytest_sessionfinish(session):
     """With EARMARK_NO_SKIPS set, as in CI, a skipped test fails the run."""
     reporter = session.config.pluginmanager.get_plugin("terminalreporter")

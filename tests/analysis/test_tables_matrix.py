@@ -46,7 +46,8 @@ def test_clips_without_names_are_numbered(tmp_path, half, separator):
     reading = read(text_file(tmp_path, HALVES[half], separator))
     assert pairs(reading.answers) == expected("1234")
     assert "numbered from 1" in reading.warnings[0]
-    assert pairs(read(text_file(tmp_path, [NAMES, *HALVES[half]], separator)).answers) == expected(NAMES)
+    if separator != " ":  # there, a line of names cannot be told from a title
+        assert pairs(read(text_file(tmp_path, [NAMES, *HALVES[half]], separator)).answers) == expected(NAMES)
 
 
 def test_each_sheet_is_a_listener(tmp_path):

@@ -144,7 +144,7 @@ def test_a_long_table_with_strange_headers_is_not_taken_for_a_wide_one(tmp_path)
     with pytest.raises(InputError, match=r"no column “vaw”.*--clip-column"):
         read(file, Layout(clip_column="vaw", value_column="mos_x"))
     with pytest.raises(InputError, match="--clip-column, --value-column"):
-        read(text_file(tmp_path, [["listener", "wav", "mos_x"], ["A", 1, 5], ["A", 2, 3]]))
+        read(text_file(tmp_path, [["listener", "utt", "mos_x"], ["A", 1, 5], ["A", 2, 3]]))
 
 
 def test_usual_headers_are_understood_and_stated(tmp_path):

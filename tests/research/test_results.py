@@ -2,6 +2,7 @@
 
 import io
 import zipfile
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -10,8 +11,11 @@ from django.core.files.storage import default_storage
 from django.core.files.uploadedfile import SimpleUploadedFile
 
 from earmark_results.models import ImportedTable, TrainedModel
-from earmark_studies import checks, storage
+from earmark_studies import checks, editing, storage
 from earmark_studies.catalogue import catalogue_of
+from earmark_studies.design.definition import Definition, PartDefinition
+from earmark_studies.kinds import all_presets
+from earmark_studies.kinds.rating.settings import RatingSettings
 from earmark_studies.listening import answers, sessions, trials
 from earmark_studies.models import Run, Study
 from tests.research.conftest import contents
@@ -88,6 +92,21 @@ def test_a_model_learns_the_listeners_classes_and_predicts_for_new_files(researc
     predicted = researcher.work()
     assert list(table(predicted, "predictions")["predicted"]) == ["low", "high"]
     assert "c.wav: " in researcher.read(model)
+
+
+def test_a_wide_scale_has_a_wider_sd_limit_in_the_report_and_in_training(researcher, clips):
+    question = {"name": "blend", "prompt": "Blend?", "min": 0, "max": 100}
+    part = PartDefinition("rating", RatingSettings.model_validate({"questions": [question]}))
+    study = editing.from_preset(replace(all_presets()["blend"], build=lambda _: Definition([part])), clips, "Wide")
+    researcher.work()
+    researcher.press(study, "status/", status="open")
+    for offset in (0, 8, 16):
+        listen(study, lambda number, offset=offset: 10 + 60 * (number > 5) + offset)
+    base = f"parts/{study.parts.get().pk}/"
+    researcher.press(study, base + "report/")
+    assert table(researcher.work(), "tables/cut")["max_sd"].tolist() == [20]
+    researcher.press(study, base + "train/", question="blend", cut="50")
+    assert len(table(researcher.work(), "input/labels")) == 12
 
 
 def test_training_says_plainly_why_it_cannot_be_done(researcher, rated):

@@ -76,9 +76,9 @@ def fixed_effects(scores: pd.DataFrame, terms: Mapping[str, Term]) -> Effects:
         factor, df2 = _widened(np.trace(np.linalg.solve(model, extra)) / len(rows), test["df2"], df * len(rows))
         tests.append({"term": name, "of": term.of, **test, "robust_p": fdtrc(len(rows), df2, test["f"] / factor)})
         factor, df = _widened(extra.diagonal() / model.diagonal(), own["df"], df)
-        error = own["se"] * np.sqrt(factor)
-        low, high = (own["estimate"] + sign * stdtrit(df, UPPER) * error for sign in (-1, 1))
-        p = 2 * stdtr(df, -own["estimate"].abs() / error)
+        se = own["se"] * np.sqrt(factor)
+        low, high = (own["estimate"] + sign * stdtrit(df, UPPER) * se for sign in (-1, 1))
+        p = 2 * stdtr(df, -own["estimate"].abs() / se)
         robust.append(pd.DataFrame({"robust_low": low, "robust_high": high, "robust_p": p}))
     return Effects(pd.DataFrame(tests), coefficients.join(pd.concat(robust)), fit.variances, len(scores), skipped)
 

@@ -20,7 +20,7 @@ MOST_CLIPS = 1000
 
 @dataclass(frozen=True)
 class _Matrix:
-    """`numbers` are the rows' in the file. `margin` is 1 where each row starts with its name."""
+    """`numbers` are the rows' in the file. `margin` counts the columns before the values."""
 
     sheet: Sheet
     names: list[str]
@@ -59,8 +59,12 @@ def _find(sheet: Sheet, layout: Layout) -> _Matrix | None:
         return None
     header, body = rows[0][1], rows[1:]
     names = header[-len(body) :]
-    if len(header) <= len(rows) and [fold(cells[0]) for _, cells in body] == [*map(fold, names)]:
-        ways = [(names, body, 1)]
+    indent = min(next(at for at, cell in enumerate(cells) if cell) for _, cells in body)
+    # Without names, too, the first row of a symmetric table equals its first column, but its corner is a number.
+    corner = as_numbers(np.array(header[: -len(body)], dtype=object))
+    repeated = [fold(cells[indent]) for _, cells in body] == [*map(fold, names)]
+    if repeated and len(corner) <= indent + 1 and np.isnan(corner).all():
+        ways = [(names, body, indent + 1)]
     else:
         ways = [([], rows, 0), *([(header, body, 0)] if len(header) == len(body) else [])]
     for names, below, margin in ways:
@@ -75,8 +79,8 @@ def _find(sheet: Sheet, layout: Layout) -> _Matrix | None:
 
 
 def _evident(matrix: _Matrix) -> bool:
-    """Listeners and clips may both be numbered from 1, so equal names settle it only if they are words."""
-    if matrix.margin and np.isnan(as_numbers(np.array(matrix.names, dtype=object))).all():
+    """Listeners and clips may both be numbered from 1, so equal names settle it only if some are words."""
+    if matrix.margin and np.isnan(as_numbers(np.array(matrix.names, dtype=object))).any():
         return True
     values = as_numbers(matrix.cells)
     hollow = all(

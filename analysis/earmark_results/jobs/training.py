@@ -76,8 +76,8 @@ def work(run: Run, folder: Path, progress: Progress) -> Outcome:
 
 def _preparation(recipe: Recipe, stimuli: Sequence[Stimulus]) -> Preparation:
     """The loudness is the one that the clips reached, which is under the recipe's where one would have clipped."""
-    reached = [row.loudness for row in stimuli if row.loudness is not None] or [recipe.loudness]
-    return Preparation(high_pass=recipe.high_pass, loudness=None if recipe.loudness is None else reached[0])
+    reached = next((row.loudness for row in stimuli if row.loudness is not None), recipe.loudness)
+    return Preparation(high_pass=recipe.high_pass, loudness=None if recipe.loudness is None else reached)
 
 
 def _groups(stimuli: Sequence[Stimulus], labels: Sequence[str]) -> tuple[list[tuple[str, ...]], bool]:
