@@ -4,7 +4,6 @@ Times are CPU time on one thread, from the file to one row, in the best of three
 Essentia and openSMILE are timed if they are installed.
 """
 
-import subprocess
 import sys
 import time
 from collections.abc import Callable
@@ -17,7 +16,7 @@ import numpy as np
 import soundfile
 from threadpoolctl import threadpool_limits
 
-from benchmarks.common import DATA, Result, timed
+from benchmarks.common import DATA, Result, timed, usage
 from earmark_analysis.audio.files import find_audio
 from earmark_analysis.descriptors.batch import Source, describe_sources
 
@@ -106,13 +105,8 @@ def _an_hour(folder: Path, samples: np.ndarray) -> Result:
     with soundfile.SoundFile(path, "w", 48_000, 2) as file:
         for _ in range(60):
             file.write(minute)
-    # A process inherits its parent's peak, so a small one stands between this one and the command.
-    watch = "import resource, subprocess, sys; subprocess.run(sys.argv[1:], check=True)"
-    watch += "; print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)"
     command = [Path(sys.executable).with_name("earmark"), "features", path, "--no-cache", "--out", folder / "hour.csv"]
-    done = subprocess.run([sys.executable, "-c", watch, *command], capture_output=True, check=True, text=True)
-    kilobytes = int(done.stdout.split()[-1]) / (1024 if sys.platform == "darwin" else 1)
-    return Result("Timbre set, an hour of stereo at 48 kHz: peak memory", kilobytes * 1024 / 1e6, None, "", "MB")
+    return Result("Timbre set, an hour of stereo at 48 kHz: peak memory", usage(command, folder)[1], None, "", "MB")
 
 
 def _save(folder: Path, sounds: list[np.ndarray]) -> list[Path]:

@@ -1,8 +1,6 @@
 """`earmark analyze` on ratings: a blend-sized study beside R with psych, and a very large table at two sizes."""
 
-import os
 import shutil
-import subprocess
 import sys
 import time
 from pathlib import Path
@@ -11,7 +9,7 @@ from tempfile import TemporaryDirectory
 import numpy as np
 import pandas as pd
 
-from benchmarks.common import DATA, Result, timed
+from benchmarks.common import DATA, Result, timed, usage
 from earmark_analysis.analyses.ratings import analyze_ratings
 
 # Means, alpha before and after the filter, ICCs, the density with Silverman's test, screening, and three figures.
@@ -44,15 +42,6 @@ def run() -> list[Result]:
         return [*_blend(Path(scratch)), *_large(Path(scratch))]
 
 
-def _measure(command: list[str], folder: Path) -> tuple[float, float]:
-    """The CPU seconds and the peak megabytes of a process, from its start to its exit."""
-    with subprocess.Popen(command, cwd=folder, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as process:
-        _, status, usage = os.wait4(process.pid, 0)
-    if status:
-        raise subprocess.CalledProcessError(status, command)
-    return usage.ru_utime + usage.ru_stime, usage.ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10)
-
-
 def _blend(folder: Path) -> list[Result]:
     rng = np.random.default_rng(0)
     listener, clip = np.indices((15, 50)).reshape(2, -1)
@@ -61,7 +50,7 @@ def _blend(folder: Path) -> list[Result]:
     answers.to_csv(folder / "answers.csv", index=False)
     (folder / "peer.R").write_text(_PEER, encoding="utf-8")
     commands = [_ANALYZE, *([["Rscript", "peer.R"]] if shutil.which("Rscript") else [])]
-    ours, *peer = np.median([[_measure(command, folder)[0] for command in commands] for _ in range(3)], axis=0)
+    ours, *peer = np.median([[usage(command, folder)[0] for command in commands] for _ in range(3)], axis=0)
     return [
         Result("Blend report, 50 clips × 15 listeners", ours, peer[0] if peer else None, "R with psych", "CPU s"),
         Result(
@@ -82,7 +71,7 @@ def _large(folder: Path) -> list[Result]:
             names = table.columns.intersection(["listener", "clip"])
             parts = [table.assign(**{column: f"{n}-" + table[column] for column in names}) for n in range(copies)]
             pd.concat(parts).to_csv(folder / name, index=False)
-        seconds, megabytes = _measure([*_ANALYZE, "--clips", "clips.csv"], folder)
+        seconds, megabytes = usage([*_ANALYZE, "--clips", "clips.csv"], folder)
         job = f"vcc2018_mos report × {copies}, {copies * len(table):,} clips"
         results += [Result(job, seconds, None, "", "CPU s"), Result("…its peak memory", megabytes, None, "", "MB")]
     return results

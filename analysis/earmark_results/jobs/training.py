@@ -111,5 +111,7 @@ def _notes(classes: TwoClasses, listeners: int, max_sd: float, *, simulated: boo
         origin += f" (Silverman's test against one mode: p = {classes.silverman_p:.2g})"
     return [
         f"Labels come from the mean ratings of {who}: “high” above {classes.cut:.4g}, {origin}, and otherwise “low”.",
-        f"{plural(len(classes.dropped), 'clip')} with an SD of {max_sd:g} or more had no label.",
+        f"{plural(len(classes.dropped), 'clip')} with an SD of {max_sd:g} or more had no label."
+        if classes.dropped
+        else f"No clip had an SD of {max_sd:g} or more, so all were labelled.",
     ]

@@ -60,14 +60,8 @@
 
 #for section in report.sections {
   heading(section.title)
-  let kinds = section.blocks.map(item => item.kind)
-  for (at, item) in section.blocks.enumerate() {
-    if item.kind == "plot" {
-      // A figure floats, so that text fills the page before it. One that opens its section stays under the heading,
-      // and so does a series, which the later sections would overtake.
-      let series = kinds.filter(kind => kind == "plot").len() > 3
-      if at == 0 or series { place.flush(); plot(item) } else { place(bottom, float: true, clearance: 1.6em, plot(item)) }
-    }
+  for item in section.blocks {
+    if item.kind == "plot" { plot(item) }
     else if item.kind == "table" { rows(item) }
     else if item.warning { warning(item.text) }
     else { par(item.text) }

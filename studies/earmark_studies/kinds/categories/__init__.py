@@ -34,7 +34,7 @@ class Categories(Kind[CategoriesSettings]):
         return {
             "scales": {question.name: (question.min, question.max) for question in settings.questions},
             "labels": {
-                q.name: " – ".join(in_every_language(end) for end in (_term(q), q.opposite) if end)
+                q.name: " vs ".join(in_every_language(end) for end in (_term(q), q.opposite) if end)
                 for q in settings.questions
             },
             "exclude_distant": settings.exclude_distant,
