@@ -1,13 +1,11 @@
 """The study server: storing an answer, starting a session, importing a study and writing its answers out."""
 
 import json
-import os
 import socket
 import sqlite3
 import subprocess
 import sys
 import tempfile
-import time
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, contextmanager, suppress
@@ -18,7 +16,7 @@ from typing import Any
 
 import psutil
 
-from benchmarks.common import Result, timed
+from benchmarks.common import Result, timed, usage
 from tests.server import EARMARK, Installation, free_port, wait_for
 from tests.sounds import rating, study_file, tone
 
@@ -154,14 +152,11 @@ def _importing(site: Installation, folder: Path) -> Result:
 def _writing_out(site: Installation) -> list[Result]:
     def measured(count: int) -> tuple[float, float]:
         _fill(site.home / "earmark.sqlite3", count)
-        start = time.perf_counter()
-        process = subprocess.Popen([EARMARK, "answers", "s50000"], env=site.environment, stdout=subprocess.PIPE)
-        assert process.stdout and sum(1 for _ in process.stdout) == count + 1
-        return time.perf_counter() - start, os.wait4(process.pid, 0)[2].ru_maxrss / 1024
+        return usage([EARMARK, "answers", "s50000"], site.home, site.environment)
 
     (_, small), (seconds, large) = measured(50_000), measured(500_000)
     return [
-        Result("Write 500,000 answers as CSV", seconds, None, ""),
+        Result("Write 500,000 answers as CSV, CPU", seconds, None, ""),
         Result("Peak memory while doing that", large, small, "Earmark with 50,000 answers", "MB"),
     ]
 

@@ -32,11 +32,15 @@ def timed(work: Callable[[], object], times: int = 1, clock: Callable[[], float]
     return median(seconds)
 
 
-def usage(command: Sequence[str | Path], folder: Path) -> tuple[float, float]:
+def usage(
+    command: Sequence[str | Path], folder: Path, environment: dict[str, str] | None = None
+) -> tuple[float, float]:
     """The CPU seconds and the peak megabytes of a process, from its start to its exit."""
     # A process inherits its parent's peak, so a small one stands between this one and the command.
     watch = "import resource, subprocess, sys; subprocess.run(sys.argv[1:], check=True, stdout=subprocess.DEVNULL)"
     watch += "; used = resource.getrusage(resource.RUSAGE_CHILDREN); print(used[0] + used[1], used.ru_maxrss)"
-    done = subprocess.run([sys.executable, "-c", watch, *command], cwd=folder, capture_output=True, check=True)
+    done = subprocess.run(
+        [sys.executable, "-c", watch, *command], cwd=folder, env=environment, capture_output=True, check=True
+    )
     seconds, peak = map(float, done.stdout.split())
     return seconds, peak * (1 if sys.platform == "darwin" else 1024) / 1e6

@@ -1,6 +1,7 @@
 """The whole timbre set against nine librosa features, Essentia and openSMILE, and the memory for an hour of audio.
 
-Times are CPU time on one thread, from the file to one row, in the best of three rounds.
+Times are CPU time on one thread, from the file to one row, in the round with the median ratio, as a shared
+machine changes its pace from round to round.
 Essentia and openSMILE are timed if they are installed.
 """
 
@@ -21,7 +22,7 @@ from earmark_analysis.audio.files import find_audio
 from earmark_analysis.descriptors.batch import Source, describe_sources
 
 RATE = 44_100
-ROUNDS = 3
+ROUNDS = 9
 Work = Callable[[list[Path]], object]
 
 
@@ -53,8 +54,12 @@ def _compare(job: str, files: list[Path]) -> list[Result]:
         work(files[:1])  # imports, and librosa's compiling
     with threadpool_limits(1):
         rounds = [{name: _cpu(work, files) for name, work in contenders.items()} for _ in range(ROUNDS)]
-    each = {name: 1000 * min(times[name] for times in rounds) / len(files) for name in contenders}
-    return [Result(f"Timbre set, {job}", each["ours"], each[name], name, "ms") for name in peers]
+    results = []
+    for name in peers:
+        pairs = [(1000 * times["ours"] / len(files), 1000 * times[name] / len(files)) for times in rounds]
+        ours, theirs = sorted(pairs, key=lambda pair: pair[1] / pair[0])[ROUNDS // 2]
+        results.append(Result(f"Timbre set, {job}", ours, theirs, name, "ms"))
+    return results
 
 
 def _cpu(work: Work, files: list[Path]) -> float:
