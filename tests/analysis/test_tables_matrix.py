@@ -71,6 +71,18 @@ def test_an_unreadable_cell_is_named_in_either_half(tmp_path):
         read(workbook(tmp_path, Ann=rows))
 
 
+@pytest.mark.parametrize("shape", [None, "matrix"])
+@pytest.mark.parametrize("half", ["both", "ragged"])
+def test_names_are_never_read_as_answers(tmp_path, half, shape):
+    rows = named(HALVES[half])
+    with pytest.raises(InputError, match=r"line 6.*“made in May”, but has no column"):
+        read(text_file(tmp_path, [*rows, ["made in May"]]), Layout(shape=shape))
+    rows[4][0] = "hron"
+    with pytest.raises(InputError, match=r"line 5.*“hron”, but its column is “horn”"):
+        read(text_file(tmp_path, rows), Layout(shape=shape))
+    assert pairs(read(text_file(tmp_path, [NAMES, *HALVES[half]]), Layout(shape=shape)).answers) == expected(NAMES)
+
+
 def test_as_many_numbered_listeners_as_clips_are_still_ratings(tmp_path):
     reading = read(text_file(tmp_path, [["listener", 1, 2, 3], [1, 3, 3, 3], [2, 3, 3, 3], [3, 3, 3, 3]]))
     assert (reading.kind, len(reading.answers)) == ("rating", 9)

@@ -31,7 +31,7 @@ class _Matrix:
 
 def read_matrices(sheets: list[Sheet], layout: Layout, name: str) -> list[Cells]:
     """The answers of each sheet that is evidently such a table, or that `layout` says is one. A sheet is a listener."""
-    found = [matrix for sheet in sheets if (matrix := _find(sheet, layout))]
+    found = [matrix for sheet in sheets if (matrix := _find(sheet, layout, name))]
     if not found and layout.shape == "matrix":
         raise InputError(
             f"{name} holds no square table of 3 to {MOST_CLIPS:,} clips. Give it a row and a column for each clip, in "
@@ -43,7 +43,7 @@ def read_matrices(sheets: list[Sheet], layout: Layout, name: str) -> list[Cells]
     return [_read(matrix, matrix.sheet.title.strip(), layout, name) for matrix in own]
 
 
-def _find(sheet: Sheet, layout: Layout) -> _Matrix | None:
+def _find(sheet: Sheet, layout: Layout, name: str) -> _Matrix | None:
     def above(row: Row) -> bool:
         if layout.header_row:
             return row[0] < layout.header_row
@@ -73,9 +73,24 @@ def _find(sheet: Sheet, layout: Layout) -> _Matrix | None:
             continue
         cells = np.array([[*row[margin:], *[""] * (size + margin - len(row))] for _, row in below], dtype=object)
         matrix = _Matrix(sheet, names, np.array([number for number, _ in below]), cells, margin)
-        if mostly_numbers(pd.Series(cells.ravel())) and (layout.shape == "matrix" or _evident(matrix)):
+        if not mostly_numbers(pd.Series(cells.ravel())) or not (layout.shape == "matrix" or _evident(matrix)):
+            continue
+        if names or mostly_numbers(pd.Series(cells[0])):
             return matrix
+        if not mostly_numbers(pd.Series(cells[1:, 0])):
+            _require_same_names(matrix, name)
     return None
+
+
+def _require_same_names(matrix: _Matrix, name: str) -> None:
+    """For a table whose first row and column turn out to hold names."""
+    for number, down, across in zip(matrix.numbers[1:], matrix.cells[1:, 0], matrix.cells[0, 1:], strict=True):
+        if fold(down) != fold(across):
+            column = f"its column is “{across}”" if across else "has no column"
+            raise InputError(
+                f"{matrix.sheet.place(name, number)}: this row of a square table is “{down}”, but {column}. Give "
+                "the rows and the columns the same names, in the same order."
+            )
 
 
 def _evident(matrix: _Matrix) -> bool:
