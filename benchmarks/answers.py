@@ -152,7 +152,11 @@ def _importing(site: Installation, folder: Path) -> Result:
 def _writing_out(site: Installation) -> list[Result]:
     def measured(count: int) -> tuple[float, float]:
         _fill(site.home / "earmark.sqlite3", count)
-        return usage([EARMARK, "answers", "s50000"], site.home, site.environment)
+        table = site.home / "answers.csv"
+        used = usage([EARMARK, "answers", "s50000"], site.home, site.environment, table)
+        with table.open("rb") as lines:
+            assert sum(1 for _ in lines) == count + 1
+        return used
 
     (_, small), (seconds, large) = measured(50_000), measured(500_000)
     return [

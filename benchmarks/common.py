@@ -1,5 +1,6 @@
 """What benchmarks share."""
 
+import os
 import subprocess
 import sys
 import time
@@ -33,14 +34,17 @@ def timed(work: Callable[[], object], times: int = 1, clock: Callable[[], float]
 
 
 def usage(
-    command: Sequence[str | Path], folder: Path, environment: dict[str, str] | None = None
+    command: Sequence[str | Path],
+    folder: Path,
+    environment: dict[str, str] | None = None,
+    output: str | Path = os.devnull,
 ) -> tuple[float, float]:
     """The CPU seconds and the peak megabytes of a process, from its start to its exit."""
     # A process inherits its parent's peak, so a small one stands between this one and the command.
-    watch = "import resource, subprocess, sys; subprocess.run(sys.argv[1:], check=True, stdout=subprocess.DEVNULL)"
+    watch = "import resource, subprocess, sys; subprocess.run(sys.argv[2:], check=True, stdout=open(sys.argv[1], 'w'))"
     watch += "; used = resource.getrusage(resource.RUSAGE_CHILDREN); print(used[0] + used[1], used.ru_maxrss)"
     done = subprocess.run(
-        [sys.executable, "-c", watch, *command], cwd=folder, env=environment, capture_output=True, check=True
+        [sys.executable, "-c", watch, output, *command], cwd=folder, env=environment, capture_output=True, check=True
     )
     seconds, peak = map(float, done.stdout.split())
     return seconds, peak * (1 if sys.platform == "darwin" else 1024) / 1e6

@@ -83,6 +83,17 @@ def test_names_are_never_read_as_answers(tmp_path, half, shape):
     assert pairs(read(text_file(tmp_path, [NAMES, *HALVES[half]]), Layout(shape=shape)).answers) == expected(NAMES)
 
 
+@pytest.mark.parametrize("half", ["upper", "lower"])
+def test_a_half_of_zeros_with_a_misspelt_name_is_refused(tmp_path, half):
+    rows = named(HALVES[half])
+    rows[4][0] = "hron"
+    path = text_file(tmp_path, rows)
+    with pytest.raises(InputError, match="does not say whether its rows"):
+        read(path)
+    with pytest.raises(InputError, match=r"line 5.*“hron”, but its column is “horn”"):
+        read(path, Layout(shape="matrix"))
+
+
 def test_as_many_numbered_listeners_as_clips_are_still_ratings(tmp_path):
     reading = read(text_file(tmp_path, [["listener", 1, 2, 3], [1, 3, 3, 3], [2, 3, 3, 3], [3, 3, 3, 3]]))
     assert (reading.kind, len(reading.answers)) == ("rating", 9)
