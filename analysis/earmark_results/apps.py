@@ -12,6 +12,7 @@ class ResultsConfig(AppConfig):
         register(Job("read", "reports", "earmark_results.jobs.reading.work"))
         register(Job("report", "reports", "earmark_results.jobs.reporting.work"))
         register(Job("predict", "reports", "earmark_results.jobs.predicting.work"))
+        register(Job("compare", "reports", "earmark_results.jobs.comparing.work"))
         register(Job("describe", "training", "earmark_results.jobs.describing.work"))
         register(Job("describe_share", "training", "earmark_results.jobs.describing.share"))
         register(Job("train", "training", "earmark_results.jobs.training.work"))

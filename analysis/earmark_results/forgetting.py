@@ -36,5 +36,6 @@ def _forget_table(instance: ImportedTable, **_: Any) -> None:
 
 
 @receiver(pre_delete, sender=TrainedModel)
-def _forget_predictions(instance: TrainedModel, **_: Any) -> None:
+def _forget_model(instance: TrainedModel, **_: Any) -> None:
     instance.runs.delete()
+    instance.comparisons.delete()
