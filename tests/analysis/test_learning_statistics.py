@@ -6,17 +6,18 @@ import pytest
 from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 from scipy import stats
-from sklearn.metrics import balanced_accuracy_score
+from sklearn.metrics import balanced_accuracy_score, f1_score
 
 from earmark_analysis.errors import InputError
 from earmark_analysis.learning.calibration import fit_sharpness, probabilities
-from earmark_analysis.learning.components import compare_classes, label_shuffler
 from earmark_analysis.learning.dataset import Clips, Dataset
-from earmark_analysis.learning.evaluation import HELD_OUT, cross_validate
+from earmark_analysis.learning.evaluation import HELD_OUT, evaluate
 from earmark_analysis.learning.groups import check_groups, link_groups
 from earmark_analysis.learning.methods.registry import METHODS
+from earmark_analysis.learning.projections.components import compare_classes, label_shuffler
+from earmark_analysis.learning.projections.moments import MFCC
 from earmark_analysis.learning.scores import score
-from earmark_analysis.learning.splits import leave_one_out, paper_split, stratified_folds
+from earmark_analysis.learning.splits import leave_one_out, single_split, stratified_folds
 
 LDA, PCA = METHODS["lda"], METHODS["pca"]
 
@@ -27,11 +28,11 @@ def simulated(random, groups, size=1, effect=0.0, classes=2):
     labels = group % classes
     centres = random.normal(size=(groups, 14))[group] + effect / np.sqrt(2) * np.eye(14)[labels]
     frames = centres[:, None] + 0.5 * random.normal(size=(len(group), 4, 14))
-    return Dataset(Clips.of(list(frames)), labels, tuple("abc"[:classes]), group)
+    return Dataset(Clips({MFCC: list(frames)}), labels, tuple("abc"[:classes]), group)
 
 
 def held_out(data):
-    return cross_validate(LDA, data, stratified_folds(data.labels, data.groups, 0), HELD_OUT, seed=0)
+    return evaluate(LDA, data, stratified_folds(data.labels, data.groups, 0), HELD_OUT, seed=0)
 
 
 def test_a_mix_links_the_groups_of_both_its_recordings():
@@ -47,7 +48,7 @@ def test_too_few_groups_are_refused_plainly():
 
 def test_the_papers_split_has_the_papers_counts():
     labels = np.repeat([0, 1], [13, 18])
-    tests = [paper_split(labels, np.arange(31), seed) for seed in range(5)]
+    tests = [single_split(labels, np.arange(31), 8 / 31, seed) for seed in range(5)]
     assert {tuple(np.bincount(labels[test])) for test in tests} == {(3, 5)}
     assert len({tuple(test) for test in tests}) == 5
 
@@ -57,7 +58,7 @@ def test_the_papers_split_has_the_papers_counts():
 def test_no_split_divides_a_group(clips, seed):
     labels, groups = (np.unique(column, return_inverse=True)[1] for column in zip(*clips, strict=True))
     assume(labels.max() > 0 and all(len(set(groups[labels == label])) > 1 for label in set(labels)))
-    single = paper_split(labels, groups, seed)
+    single = single_split(labels, groups, 8 / 31, seed)
     assert len(single) > 0 and set(np.delete(labels, single)) == set(labels)
     for tests in (stratified_folds(labels, groups, seed), leave_one_out(groups)):
         assert len(tests) > 1
@@ -70,10 +71,11 @@ def test_no_split_divides_a_group(clips, seed):
 def test_a_single_splits_scores_equal_scipys_and_scikit_learns(wrong):
     truth = np.repeat([0, 1], [3, 5])
     predicted = np.where(np.arange(8) < wrong, 1 - truth, truth)
-    accuracy, balanced = score(truth, predicted, np.arange(8), cross_validated=False)
+    accuracy, balanced, f1 = score(truth, predicted, np.arange(8), cross_validated=False)
     assert (accuracy.low, accuracy.high) == pytest.approx(tuple(stats.binomtest(8 - wrong, 8).proportion_ci()))
     assert (accuracy.value, accuracy.chance, balanced.chance) == (1 - wrong / 8, 5 / 8, 0.5)
     assert balanced.value == pytest.approx(balanced_accuracy_score(truth, predicted))
+    assert f1.value == pytest.approx(f1_score(truth, predicted, average="weighted"))
 
 
 def test_the_cross_validated_interval_is_wilsons_on_half_the_clips():
@@ -102,7 +104,7 @@ def test_intervals_cover_the_stored_models_true_accuracy(groups, size, effect):
     covered = []
     for _ in range(200):
         data = simulated(random, groups, size, effect)
-        true = np.mean(LDA.evidence(LDA.fit(data.without(), 0), fresh.clips).argmax(axis=1) == fresh.labels)
+        true = np.mean(LDA.output(LDA.fit(data.without(), 0), fresh.clips).argmax(axis=1) == fresh.labels)
         covered.append([each.low <= true <= each.high for each in held_out(data).scores])
     assert (np.mean(covered, axis=0) >= 0.92).all()  # two standard errors under 95%
 
@@ -159,8 +161,8 @@ def test_shuffling_keeps_each_groups_make_up():
 def test_confidence_matches_accuracy_on_new_clips(effect, classes):
     random = np.random.default_rng(0)
     data, fresh = (simulated(random, count, effect=effect, classes=classes) for count in (300, 4000))
-    sharpness = fit_sharpness(held_out(data).evidence, data.labels, 300)
-    evidence = LDA.evidence(LDA.fit(data.without(), 0), fresh.clips)
+    sharpness = fit_sharpness(held_out(data).output, data.labels, 300)
+    evidence = LDA.output(LDA.fit(data.without(), 0), fresh.clips)
     shares = probabilities(evidence, sharpness)
     assert (shares.argmax(axis=1) == evidence.argmax(axis=1)).all()
     assert shares.max(axis=1).mean() == pytest.approx(np.mean(shares.argmax(axis=1) == fresh.labels), abs=0.05)

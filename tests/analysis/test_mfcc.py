@@ -11,8 +11,9 @@ from hypothesis import strategies as st
 
 from earmark.demo.violins import violin_duet
 from earmark_analysis.audio.decode import read_sound
+from earmark_analysis.audio.mono import mix_down
 from earmark_analysis.audio.sound import Sound
-from earmark_analysis.descriptors.extract import describe
+from earmark_analysis.descriptors.extract import describe, fingerprint
 from earmark_analysis.descriptors.mfcc import Mfcc
 from earmark_analysis.descriptors.silence import trim_silence
 from earmark_analysis.errors import InputError
@@ -42,11 +43,9 @@ def test_level_moves_only_coefficient_zero(duet):
 @settings(max_examples=15, deadline=None, derandomize=True)
 @given(st.integers(0, 50_000), st.integers(0, 50_000), st.sampled_from([1, 2, 4]))
 def test_padding_and_doubled_channels_change_nothing(duet, before, after, channels):
-    plain = describe(duet, Mfcc())
-    padded = describe(Sound(np.tile(np.pad(duet.samples, ((before, after), (0, 0))), channels), duet.rate), Mfcc())
-    np.testing.assert_array_equal(padded.frames, plain.frames)
-    assert padded.fingerprint == plain.fingerprint
-    assert padded.silence_s - plain.silence_s == pytest.approx((before + after) / duet.rate)
+    padded = Sound(np.tile(np.pad(duet.samples, ((before, after), (0, 0))), channels), duet.rate)
+    np.testing.assert_array_equal(describe(padded, Mfcc()).frames, describe(duet, Mfcc()).frames)
+    assert fingerprint(mix_down(padded)) == fingerprint(mix_down(duet))
 
 
 @pytest.mark.parametrize(

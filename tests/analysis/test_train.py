@@ -11,18 +11,19 @@ import pingouin
 import pytest
 
 from earmark_analysis.audio.sound import Sound
-from earmark_analysis.descriptors.mfcc import Mfcc
 from earmark_analysis.errors import InputError
 from earmark_analysis.learning.dataset import Clips, Dataset
-from earmark_analysis.learning.examples import Example
+from earmark_analysis.learning.examples import Example, Target
 from earmark_analysis.learning.loading import load_examples
 from earmark_analysis.learning.model import load_model
+from earmark_analysis.learning.projections.moments import MFCC
 from earmark_analysis.learning.splits import stratified_folds
 from earmark_analysis.learning.train import train
 from earmark_analysis.learning.traits import bandwidth_warnings, trait_warnings
 from earmark_analysis.progress import silent
 
 ROLL_OFF = {"bright": 0.5, "dull": 2.5}
+TONE = Target("tone")
 
 
 def tone(label, seed):
@@ -46,10 +47,8 @@ def broken():
 def trained(tmp_path_factory):
     out, steps = tmp_path_factory.mktemp("model"), []
     bad = [Example("broken.wav", broken, "dull"), Example("click.wav", lambda: Sound(np.ones(441), 44_100), "dull")]
-    card = train(
-        bad + tones(), out, target="tone", notice="Simulated listeners.", label_notes=["Labels were planted."],
-        listener_accuracy=0.8, ceiling=float("nan"), progress=lambda done, step: steps.append(done),
-    )  # fmt: skip
+    target = Target("tone", ("Labels were planted.",), "Simulated listeners.", one_listener=0.8, ceiling=float("nan"))
+    card = train(bad + tones(), out, target=target, method="lda", progress=lambda done, step: steps.append(done))
     return out, card, steps
 
 
@@ -99,7 +98,7 @@ def test_a_new_sound_gets_one_prediction_however_it_is_saved(trained, label):
         ("card.json", b'{"format": 1', "not a complete model card"),
         ("card.json", b"[]", "not a complete model card"),
         ("card.json", {"format": 2}, "has format 2.*Upgrade"),
-        ("card.json", {"method": "forest"}, "'forest'.*Upgrade"),
+        ("card.json", {"method": "oracle"}, "'oracle'.*Upgrade"),
         ("card.json", {"method": "tsne"}, "does not fit"),
         ("card.json", {"classes": ["a", "b", "c"]}, "does not fit"),
         ("card.json", {"sharpness": -1}, "not a complete model card"),
@@ -127,7 +126,7 @@ def test_shuffled_labels_score_at_chance_with_every_file_twice(tmp_path):
     again = [
         replace(e, name=f"copy {e.name}", load=lambda e=e: Sound(np.tile(e.load().samples, 2), 44_100)) for e in once
     ]
-    card = train(once + again, tmp_path, target="noise")
+    card = train(once + again, tmp_path, target=Target("noise"), method="lda")
     folds = pd.read_csv(tmp_path / "tables/predictions.csv")["fold"].tolist()
     scores = pd.read_csv(tmp_path / "tables/scores.csv")
     tests = pd.read_csv(tmp_path / "tables/component_tests.csv")
@@ -139,7 +138,7 @@ def test_shuffled_labels_score_at_chance_with_every_file_twice(tmp_path):
 
 
 def test_the_fewest_clips_make_a_tsne_model_that_predicts(tmp_path):
-    train(tones(6), tmp_path, target="tone", method="tsne_z")
+    train(tones(6), tmp_path, target=TONE, method="tsne_z")
     model = load_model(tmp_path)
     assert [model.predict(tone(label, 99)).label for label in ROLL_OFF] == list(ROLL_OFF)
 
@@ -151,17 +150,21 @@ def test_the_fewest_clips_make_a_tsne_model_that_predicts(tmp_path):
         (tones()[::2], {}, "only one class"),
         (tones(5), {}, "too few clips: 'dull' has 2"),
         ([replace(e, groups=(str(i), str(i + 1))) for i, e in enumerate(tones())], {}, "linked into one group"),
-        (tones(), {"method": "svm"}, "no method 'svm'. Choose one of lda"),
+        (tones(), {"method": "svm"}, "no method 'svm'. Choose one of auto"),
+        ([replace(e, label=0.5 * i) for i, e in enumerate(tones(9))], {}, "too few clips: 9"),
+        ([replace(e, label=2.0) for e in tones()], {}, "Every clip has the value 2"),
+        ([replace(e, label=0.5 * i) for i, e in enumerate(tones())], {"method": "lda"}, "predicts classes.*auto"),
+        ([replace(e, label=0.5 * i, groups=(str(i % 2),)) for i, e in enumerate(tones())], {}, "form 2, and 3"),
     ],
 )
 def test_hopeless_input_is_refused_before_any_work(tmp_path, examples, options, message):
     with pytest.raises(InputError, match=message):
-        train(examples, tmp_path / "model", target="tone", progress=lambda *_: pytest.fail("it began"), **options)
+        train(examples, tmp_path / "model", target=TONE, progress=lambda *_: pytest.fail("it began"), **options)
 
 
 def test_too_few_readable_clips_are_named(tmp_path):
     with pytest.raises(InputError, match=r"'dull' has 2.*could not be used: broken\.wav"):
-        train([*tones(5), Example("broken.wav", broken, "dull")], tmp_path, target="tone")
+        train([*tones(5), Example("broken.wav", broken, "dull")], tmp_path, target=TONE)
 
 
 @pytest.mark.parametrize("step", ["Reading", "Permuting", "Mapping", "Drawing"])
@@ -171,7 +174,7 @@ def test_cancelling_leaves_nothing(tmp_path, step):
             raise TimeoutError
 
     with pytest.raises(TimeoutError):
-        train(tones(6), tmp_path / "model", target="tone", progress=cancel)
+        train(tones(6), tmp_path / "model", target=TONE, method="lda", progress=cancel)
     assert not list(tmp_path.iterdir())
 
 
@@ -187,8 +190,8 @@ def test_cancelling_leaves_nothing(tmp_path, step):
 def test_a_trait_that_gives_the_label_away_is_named(trait, suffix, change):
     examples = tones(12)
     examples[::2] = [replace(e, container=suffix, load=lambda e=e: change(e.load())) for e in examples[::2]]
-    loaded = load_examples(examples, Mfcc(), silent)
-    data = Dataset(Clips.of([each.frames for each in loaded.described]), np.arange(12) % 2, ("a", "b"), np.arange(12))
+    loaded = load_examples(examples, [MFCC], silent)
+    data = Dataset(Clips({}), np.arange(12) % 2, ("a", "b"), np.arange(12))
     (warning,) = trait_warnings(loaded, data, stratified_folds(data.labels, data.groups, 0))
     assert trait in warning and "100.0%" in warning
-    assert len(bandwidth_warnings(loaded, Mfcc())) == (trait == "sample rate")
+    assert len(bandwidth_warnings(loaded, [MFCC])) == (trait == "sample rate")

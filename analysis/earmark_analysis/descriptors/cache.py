@@ -82,5 +82,5 @@ def _checksum(key: str, packed: bytes) -> bytes:
 def _code() -> str:
     """A hash of the code that decodes and describes, so that no entry outlives a change to a definition."""
     here = Path(__file__).parent
-    files = sorted(file for folder in (here, here / "timbre", here.parent / "audio") for file in folder.glob("*.py"))
+    files = sorted(file for folder in (here, here.parent / "audio") for file in folder.rglob("*.py"))
     return hashlib.sha256(b"".join(file.read_bytes() for file in files)).hexdigest()

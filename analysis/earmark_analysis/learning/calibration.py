@@ -1,4 +1,4 @@
-"""From a method's evidence to probabilities, by one factor, so that the likeliest class is the predicted one."""
+"""From a method's output to probabilities, by one factor that keeps the classes' order, or to an interval."""
 
 import numpy as np
 
@@ -34,3 +34,12 @@ def fit_sharpness(evidence: np.ndarray, truth: np.ndarray, independent: int) -> 
         return float(np.mean(np.log(np.exp(factor * behind).sum(axis=1)) - factor * target))
 
     return float(np.exp(minimize_scalar(loss, bounds=(-8, 12), method="bounded").x) / unit)
+
+
+def fit_margin(errors: np.ndarray) -> float | None:
+    """The size that a new clip's error stays within 95% of the time, from held-out `errors` (conformal prediction).
+
+    Fewer than 19 errors cannot show that.
+    """
+    rank = -(-95 * (len(errors) + 1) // 100)
+    return float(np.sort(np.abs(errors))[rank - 1]) if rank <= len(errors) else None

@@ -6,10 +6,35 @@ from collections.abc import Sequence
 from earmark_analysis.errors import InputError
 
 MIN_CLIPS_PER_CLASS = 3
+MIN_CLIPS_WITH_VALUES = 10
 
 
-def check_labels(labels: Sequence[str]) -> None:
-    """Raise `InputError` unless there are two classes or more, each with enough clips to hold one out."""
+def are_values(labels: Sequence[str | float]) -> bool:
+    return len(labels) > 0 and not isinstance(labels[0], str)
+
+
+def check_labels(labels: Sequence[str | float]) -> None:
+    """Raise `InputError` unless there are enough values, or two classes or more with enough clips to hold one out."""
+    if len({isinstance(label, str) for label in labels}) > 1:
+        raise InputError("Some labels are classes and some are values. Give text for all, or numbers for all.")
+    if are_values(labels):
+        _check_values([float(label) for label in labels])
+    else:
+        _check_classes(list(map(str, labels)))
+
+
+def _check_values(values: Sequence[float]) -> None:
+    if not all(abs(value) < 1e30 for value in values):
+        raise InputError("Some values are not numbers, or are beyond ±1e30. Correct them, or leave their clips out.")
+    if len(values) < MIN_CLIPS_WITH_VALUES:
+        raise InputError(
+            f"There are too few clips: {len(values)}. A model of a value needs at least {MIN_CLIPS_WITH_VALUES}."
+        )
+    if min(values) == max(values):
+        raise InputError(f"Every clip has the value {values[0]:g}, so there is nothing to learn. Add other clips.")
+
+
+def _check_classes(labels: Sequence[str]) -> None:
     counts = Counter(labels)
     needed = f"A model needs at least two classes with {MIN_CLIPS_PER_CLASS} clips each."
     if not counts:

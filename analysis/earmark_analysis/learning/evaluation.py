@@ -1,76 +1,111 @@
 """Scoring methods on clips that they were not fitted to."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+import threading
+import time
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import CancelledError
+from dataclasses import dataclass, field
+from typing import TypeVar
 
 import numpy as np
 
-from earmark_analysis.learning.card import Score
+from earmark_analysis.descriptors.parallel import in_order
+from earmark_analysis.learning.card import Protocol, Score
 from earmark_analysis.learning.dataset import Dataset
-from earmark_analysis.learning.methods.base import Method, Projection, Weights
+from earmark_analysis.learning.methods.base import Method, Weights
+from earmark_analysis.learning.regression_scores import score_values
 from earmark_analysis.learning.scores import score
-from earmark_analysis.learning.splits import leave_one_out, paper_split
 from earmark_analysis.progress import Progress, silent, span
 
-HELD_OUT = "held_out"
-PAPER_SPLIT = "paper_split"
-LEAVE_ONE_OUT = "leave_one_out"
-LEAVE_ONE_GROUP_OUT = "leave_one_group_out"
+Item = TypeVar("Item")
+Done = TypeVar("Done")
+
+HELD_OUT = Protocol(name="held_out", title="Held out")
+PAPER_SPLIT = Protocol(name="paper_split", title="Paper’s split")
 
 
 @dataclass(frozen=True)
 class Result:
-    """One method under one protocol. The arrays follow `rows`, the tested clips in the data set's order."""
+    """One method under one protocol. `folds` and `output` follow `rows`, the tested clips in the data set's order.
+
+    The lists have an entry for each fit: its weights (of the first few only), what it chose, and its seconds.
+    """
 
     method: Method
-    protocol: str
+    protocol: Protocol
     rows: np.ndarray
     folds: np.ndarray
-    evidence: np.ndarray
+    output: np.ndarray
     scores: list[Score]
+    weights: list[Weights] = field(default_factory=list)
+    chosen: list[str] = field(default_factory=list)
+    seconds: list[float] = field(default_factory=list)
 
     @property
     def predicted(self) -> np.ndarray:
-        return self.evidence.argmax(axis=1)
+        return predictions(self.output)
 
 
-@dataclass(frozen=True)
-class SplitFit:
-    """A projection fitted on the paper split's training clips, with the centroids of its test clips."""
-
-    method: Projection
-    weights: Weights
-    positions: np.ndarray
-    result: Result
+def predictions(output: np.ndarray) -> np.ndarray:
+    """The classes' numbers, or the values."""
+    return output.argmax(axis=1) if output.shape[1] > 1 else output[:, 0]
 
 
-def cross_validate(
-    method: Method, data: Dataset, tests: Sequence[np.ndarray], protocol: str, seed: int, progress: Progress = silent
+def evaluate(
+    method: Method,
+    data: Dataset,
+    tests: Sequence[np.ndarray],
+    protocol: Protocol,
+    seed: int,
+    progress: Progress = silent,
+    keep: int = 0,
 ) -> Result:
-    """Fit without each test set in turn, and predict it. The test sets together hold each clip once."""
-    evidence = np.empty((len(data.labels), len(data.classes)))
-    folds = np.empty(len(data.labels), dtype=int)
-    for index, test in enumerate(tests):
-        fold = span(progress, index / len(tests), (index + 1) / len(tests))
-        fold(0.0, f"Evaluating {method.title}")
-        weights = method.fit(data.without(test), seed, span(fold, 0, 0.5))
-        evidence[test] = method.evidence(weights, data.clips.take(test), span(fold, 0.5, 1))
-        folds[test] = index + 1
-    scores = score(data.labels, evidence.argmax(axis=1), data.groups, cross_validated=True)
-    return Result(method, protocol, np.arange(len(folds)), folds, evidence, scores)
+    """Fit without each test set in turn, and predict it. No clip is in two. The first `keep` fits' weights are kept."""
+
+    def one(fold: int, share: Progress) -> tuple[np.ndarray, list[Weights], str, float]:
+        start = time.perf_counter()
+        weights = method.fit(data.without(tests[fold]), seed, span(share, 0, 0.8))
+        seconds = time.perf_counter() - start
+        output = method.output(weights, data.clips.take(tests[fold]), span(share, 0.8, 1))
+        return output, [weights] * (fold < keep), method.chosen(weights), seconds
+
+    fits = each_fit(method, one, range(len(tests)), progress, f"Evaluating {method.title}")
+    outputs, kept, chosen, seconds = zip(*fits, strict=True)
+    tested = np.concatenate(tests)
+    order = tested.argsort()
+    rows, output = tested[order], np.concatenate(outputs)[order].astype(float)
+    folds = np.repeat(np.arange(len(tests)) + 1, [len(test) for test in tests])[order]
+    scores = scores_of(data, rows, folds, predictions(output))
+    weights = [each for some in kept for each in some]
+    return Result(method, protocol, rows, folds, output, scores, weights, list(chosen), list(seconds))
 
 
-def evaluate_leaving_one_out(method: Method, data: Dataset, seed: int, progress: Progress = silent) -> Result:
-    protocol = LEAVE_ONE_GROUP_OUT if data.grouped else LEAVE_ONE_OUT
-    return cross_validate(method, data, leave_one_out(data.groups), protocol, seed, progress)
+def scores_of(data: Dataset, rows: np.ndarray, folds: np.ndarray, predicted: np.ndarray) -> list[Score]:
+    """Of predictions for `rows`, each made by a fit that lacked the rows of its fold."""
+    truth, groups, several = data.labels[rows], data.groups[rows], np.ptp(folds) > 0
+    if data.classes:
+        return score(truth, predicted, groups, cross_validated=several)
+    left = data.labels.sum() - np.bincount(folds, truth)[folds], len(data.labels) - np.bincount(folds)[folds]
+    return score_values(truth, predicted, np.divide(*left), groups, cross_validated=several)
 
 
-def evaluate_on_paper_split(method: Projection, data: Dataset, seed: int, progress: Progress = silent) -> SplitFit:
-    test = paper_split(data.labels, data.groups, seed)
-    progress(0.0, f"Evaluating {method.title}")
-    weights = method.fit(data.without(test), seed, span(progress, 0, 0.7))
-    positions = method.place(weights, data.clips.take(test), span(progress, 0.7, 1))
-    evidence = method.nearness(weights, positions)
-    scores = score(data.labels[test], evidence.argmax(axis=1), data.groups[test], cross_validated=False)
-    result = Result(method, PAPER_SPLIT, test, np.ones(len(test), dtype=int), evidence, scores)
-    return SplitFit(method, weights, positions, result)
+def each_fit(
+    method: Method, work: Callable[[Item, Progress], Done], items: Sequence[Item], progress: Progress, step: str
+) -> Iterator[Done]:
+    """`work` on each item, in order, and on every core where the method gains from that."""
+    if not method.threaded or len(items) == 1:
+        for index, item in enumerate(items):
+            share = span(progress, index / len(items), (index + 1) / len(items))
+            share(0.0, step)
+            yield work(item, share)
+        return
+    stopped = threading.Event()
+
+    def watch(done: float, step: str) -> None:
+        if stopped.is_set():
+            raise CancelledError
+
+    try:
+        yield from in_order(lambda item: work(item, watch), items, lambda done, _: progress(done, step))
+    finally:
+        stopped.set()

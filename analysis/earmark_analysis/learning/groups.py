@@ -7,7 +7,9 @@ from scipy.sparse import coo_array
 from scipy.sparse.csgraph import connected_components
 
 from earmark_analysis.errors import InputError
-from earmark_analysis.learning.checks import listed
+from earmark_analysis.learning.checks import are_values, listed
+
+MIN_GROUPS_WITH_VALUES = 3
 
 
 def link_groups(keys: Sequence[Iterable[Hashable]]) -> np.ndarray:
@@ -19,15 +21,22 @@ def link_groups(keys: Sequence[Iterable[Hashable]]) -> np.ndarray:
     return connected_components(graph, directed=False)[1]
 
 
-def check_groups(labels: Sequence[str], groups: np.ndarray) -> None:
+def check_groups(labels: Sequence[str | float], groups: np.ndarray) -> None:
     """Raise `InputError` unless each class is in two groups, one to learn from while the other is held out."""
+    count = len(set(groups.tolist()))
+    if are_values(labels):
+        if count < MIN_GROUPS_WITH_VALUES:
+            raise InputError(
+                f"There are too few independent groups to evaluate a model: the {len(labels)} clips form {count}, and "
+                f"{MIN_GROUPS_WITH_VALUES} are needed. Add clips from other recordings, or group by something finer."
+            )
+        return
     homes: dict[str, set[int]] = {}
     for label, group in zip(labels, groups.tolist(), strict=True):
-        homes.setdefault(label, set()).add(group)
+        homes.setdefault(str(label), set()).add(group)
     confined = [f"'{label}'" for label, own in sorted(homes.items()) if len(own) < 2]
     if not confined:
         return
-    count = len(set(groups.tolist()))
     found = (
         f"all {len(labels)} clips are linked into one group"
         if count == 1

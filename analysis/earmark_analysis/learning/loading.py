@@ -1,22 +1,44 @@
 """Reading the examples' audio and describing it, on threads."""
 
+import functools
+import hashlib
+import inspect
 import logging
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from functools import partial
+from pathlib import Path
 
 import numpy as np
 
-from earmark_analysis.descriptors.base import DescriptorSet
+from earmark_analysis.audio.mono import Mono, mix_down
+from earmark_analysis.audio.segments import notes
 from earmark_analysis.descriptors.cache import Arrays, Cache, remembered
-from earmark_analysis.descriptors.extract import Described, describe
+from earmark_analysis.descriptors.extract import fingerprint, sounding_part
 from earmark_analysis.descriptors.parallel import in_order
 from earmark_analysis.errors import InputError
+from earmark_analysis.learning import familiarity
 from earmark_analysis.learning.checks import naming
 from earmark_analysis.learning.examples import Example
+from earmark_analysis.learning.inputs import Input
 from earmark_analysis.progress import Progress
 
 logger = logging.getLogger(__name__)
+
+LONGEST_NOTE_S = 15
+
+
+@dataclass(frozen=True)
+class Described:
+    """A clip's inputs, and facts about its file. `sounding_s` and `silence_s` add up to its length."""
+
+    arrays: dict[Input, np.ndarray]
+    fingerprint: str
+    rate: int
+    channels: int
+    sounding_s: float
+    silence_s: float
+    one_note: bool
+    traits: np.ndarray
 
 
 @dataclass
@@ -29,11 +51,11 @@ class Loaded:
 
 
 def load_examples(
-    examples: Sequence[Example], descriptors: DescriptorSet, progress: Progress, cache: Cache | None = None
+    examples: Sequence[Example], inputs: Sequence[Input], progress: Progress, cache: Cache | None = None
 ) -> Loaded:
     """Describe every example that can be read. Only descriptors are kept, so memory does not hold the audio."""
     loaded = Loaded()
-    results = in_order(partial(_describe, descriptors, cache), examples, progress)
+    results = in_order(functools.partial(_describe, inputs, cache), examples, progress)
     for result, example in zip(results, examples, strict=True):
         if isinstance(result, Described):
             loaded.described.append(result)
@@ -44,20 +66,36 @@ def load_examples(
     return loaded
 
 
-def _describe(descriptors: DescriptorSet, cache: Cache | None, example: Example) -> Described | str:
+def _describe(inputs: Sequence[Input], cache: Cache | None, example: Example) -> Described | str:
     """The example's descriptors, or the sentence that says why it has none."""
+    mono = functools.cache(lambda: mix_down(example.load()))
+    cache = cache if example.sha256 else None
 
-    def compute() -> Arrays:
-        made = describe(example.load(), descriptors)
-        return {
-            "frames": made.frames,
-            "fingerprint": np.frombuffer(bytes.fromhex(made.fingerprint), np.uint8),
-            "facts": np.array([made.rate, made.channels, made.silence_s, made.start_s]),
-        }
+    def read(wanted: Input) -> np.ndarray:
+        key = example.sha256, _code(), _code(Path(inspect.getfile(type(wanted))).parent), wanted
+        return remembered(cache, key, lambda: {"array": wanted.read(mono())})["array"]
 
     try:
-        kept = remembered(cache if example.sha256 else None, (example.sha256, "frames", descriptors), compute)
+        kept = remembered(cache, (example.sha256, _code(), "facts"), lambda: _facts(mono()))
+        arrays = {wanted: read(wanted) for wanted in inputs}
     except (InputError, OSError) as error:
         return naming(example.name, error)
-    rate, channels, silence_s, start_s = kept["facts"].tolist()
-    return Described(kept["frames"], kept["fingerprint"].tobytes().hex(), int(rate), int(channels), silence_s, start_s)
+    rate, channels, sounding_s, silence_s, one_note = kept["facts"].tolist()
+    identity = kept["fingerprint"].tobytes().hex()
+    return Described(arrays, identity, int(rate), int(channels), sounding_s, silence_s, bool(one_note), kept["traits"])
+
+
+def _facts(mono: Mono) -> Arrays:
+    sounding = sounding_part(mono)
+    one_note = sounding.duration <= LONGEST_NOTE_S and len(notes(sounding)) <= 1
+    return {
+        "fingerprint": np.frombuffer(bytes.fromhex(fingerprint(mono)), np.uint8),
+        "facts": np.array([mono.rate, mono.channels, sounding.duration, mono.duration - sounding.duration, one_note]),
+        "traits": familiarity.traits(sounding),
+    }
+
+
+@functools.cache
+def _code(folder: Path = Path(__file__).parent) -> str:
+    """A hash of the code that reads clips, so that no cached array outlives a change to it."""
+    return hashlib.sha256(b"".join(file.read_bytes() for file in sorted(folder.glob("*.py")))).hexdigest()

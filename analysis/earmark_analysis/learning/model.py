@@ -1,127 +1,160 @@
-"""A stored model: a folder with a card and weights. Importing this module is quick."""
+"""Using a stored model. Importing this module is quick."""
 
-import hashlib
-import json
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
 import safetensors.numpy
 
-from earmark_analysis.audio.mono import Mono, is_silent, mix_down
+from earmark_analysis.audio import segments
+from earmark_analysis.audio.limits import TooLittleSoundError
+from earmark_analysis.audio.mono import Mono, mix_down
+from earmark_analysis.audio.segments import Segment
 from earmark_analysis.audio.sound import Sound
-from earmark_analysis.descriptors.base import DescriptorSet
-from earmark_analysis.descriptors.extract import describe
-from earmark_analysis.descriptors.registry import DESCRIPTOR_SETS
+from earmark_analysis.descriptors.extract import sounding_part
 from earmark_analysis.descriptors.silence import strip_zeros
 from earmark_analysis.errors import InputError
+from earmark_analysis.learning import familiarity, storage
 from earmark_analysis.learning.calibration import probabilities
-from earmark_analysis.learning.card import FORMAT, Card, Preparation
+from earmark_analysis.learning.card import Card, Preparation
 from earmark_analysis.learning.dataset import Clips
 from earmark_analysis.learning.methods.base import Method, Weights
-from earmark_analysis.learning.methods.registry import METHODS
+from earmark_analysis.learning.methods.registry import METHODS, method_named
+from earmark_analysis.learning.prediction import Prediction
+from earmark_analysis.learning.worth import Worth, checked_worth, expected
 
-CARD_FILE = "card.json"
-WEIGHTS_FILE = "weights.safetensors"
-
-
-@dataclass(frozen=True)
-class Prediction:
-    """`label` is the likeliest of `probabilities`. `caution`, if not empty, says why to doubt both."""
-
-    label: str
-    probabilities: dict[str, float]
-    caution: str = ""
+LONGER = 1.25
+"""A sound this many times as long as any training clip is taken in pieces."""
+MOST_PIECES = 100
+"""Evenly spread pieces on which one prediction for a long recording rests."""
 
 
 @dataclass(frozen=True)
 class Model:
     card: Card
     method: Method
-    descriptors: DescriptorSet
     weights: Weights
 
     def predict(self, sound: Sound | Mono) -> Prediction:
-        """Classify a sound. If it is silent or too short, raise an `InputError` that continues "<name>: "."""
-        sound = _prepared(sound, self.card.preprocessing.preparation)
-        frames = describe(sound, self.descriptors, self.card.preprocessing.silence_db).frames
-        evidence = self.method.evidence(self.weights, Clips.of([frames]))
-        shares = probabilities(evidence, self.card.sharpness)[0]
-        caution = ""
-        if sound.rate < 2 * self.descriptors.highest_frequency:
-            caution = (
-                f"its sample rate of {sound.rate} Hz does not hold the frequencies up to "
-                f"{self.descriptors.highest_frequency:g} Hz that the model uses, so the prediction may be wrong."
-            )
-        classes = self.card.classes
-        return Prediction(classes[evidence.argmax()], dict(zip(classes, shares.tolist(), strict=True)), caution)
+        """One prediction for a whole sound. An `InputError`, for damaged samples, continues "<name>: ".
+
+        A sound much longer than the training clips is taken in pieces, and gets their mean. If most of its length
+        is unfamiliar, so is the whole.
+        """
+        mono = mix_down(sound)
+        try:
+            length = sounding_part(mono).duration
+        except TooLittleSoundError as error:
+            return Prediction(0, mono.duration, refusal=str(error))
+        pieces = self._pieces(mono) if length > LONGER * self.card.preprocessing.longest_s else []
+        if not pieces:
+            return self._predict(mono, 0, mono.duration)
+        found = [self._piece(mono, each) for each in pieces[:: -(-len(pieces) // MOST_PIECES)]]
+        lengths = np.array([min(each.end - each.start, self.card.preprocessing.longest_s) for each in found])
+        told = np.array([not each.refusal for each in found])
+        if lengths[told].sum() < lengths.sum() / 2:
+            return Prediction(0, mono.duration, refusal=found[np.argmax(lengths * ~told)].refusal)
+        rows = [list(each.probabilities.values()) or [each.value] for each in found if not each.refusal]
+        return self._said(np.average(np.array(rows, float), axis=0, weights=lengths[told]), mono, 0, mono.duration)
+
+    def timeline(self, sound: Sound | Mono) -> list[Prediction]:
+        """A prediction for each note, or for each stretch as long as the training clips if they were not notes."""
+        mono = mix_down(sound)
+        return [self._piece(mono, each) for each in self._pieces(mono)] or [self.predict(mono)]
+
+    def with_worth(self, worth: Worth) -> "Model":
+        """The same model with other qualities or prices for its classes. Those that `worth` lacks stay."""
+        merged = checked_worth({**self.card.worth, **worth}, self.card.classes)
+        return replace(self, card=self.card.model_copy(update={"worth": merged}))
+
+    def _pieces(self, mono: Mono) -> list[Segment]:
+        if self.card.preprocessing.single_notes:
+            return segments.notes(mono)
+        if not (heard := segments.sounding(mono)):
+            return []
+        start, end = heard[0].start, heard[-1].end
+        count = int(np.ceil((end - start) / self.card.preprocessing.longest_s))
+        return [
+            Segment(start + (end - start) * at / count, start + (end - start) * (at + 1) / count) for at in range(count)
+        ]
+
+    def _piece(self, mono: Mono, piece: Segment) -> Prediction:
+        stop = min(piece.end, piece.start + self.card.preprocessing.longest_s)
+        return self._predict(mono.part(piece.start, stop), piece.start, piece.end)
+
+    def _predict(self, mono: Mono, start: float, end: float) -> Prediction:
+        known = self.card.preprocessing
+        try:
+            sounding_part(mono)  # silence is refused before it can be raised to full level
+            ready = _prepared(mono, known.preparation)
+            if ready.rate > known.rate and known.rate < 2 * self._highest_frequency:
+                ready = replace(ready, samples=strip_zeros(ready.samples)).resampled(known.rate)
+            output = self._output(ready)
+            refusal = familiarity.why_foreign(familiarity.traits(sounding_part(ready)), known.familiar)
+        except TooLittleSoundError as error:
+            refusal = str(error)
+        if refusal:
+            return Prediction(start, end, refusal=refusal)
+        row = probabilities(output, self.card.sharpness)[0] if self.card.classes else output[0]
+        return self._said(row, mono, start, end)
+
+    def _output(self, mono: Mono) -> np.ndarray:
+        clips = Clips({each: [each.read(mono)] for each in self.method.inputs_of(self.weights)})
+        return self.method.output(self.weights, clips).astype(float)
+
+    def _said(self, row: np.ndarray, mono: Mono, start: float, end: float) -> Prediction:
+        """`row` has the probabilities, or the value."""
+        card, needed = self.card, min(self._highest_frequency, self.card.preprocessing.rate / 2)
+        caution = (
+            f"its sample rate of {mono.rate} Hz does not hold the frequencies up to {needed:g} Hz that the model "
+            "uses, so the prediction may be wrong."
+        ) * (mono.rate < 2 * needed)
+        if not card.classes:
+            value = float(row[0])
+            low, high = (None, None) if card.margin is None else (value - card.margin, value + card.margin)
+            return Prediction(start, end, value=value, low=low, high=high, caution=caution)
+        shares = dict(zip(card.classes, row.tolist(), strict=True))
+        worth = {name: float(expected(row, numbers, card.classes)) for name, numbers in card.worth.items()}
+        return Prediction(start, end, card.classes[row.argmax()], shares, expected=worth, caution=caution)
+
+    @property
+    def _highest_frequency(self) -> float:
+        return max(each.highest_frequency for each in self.method.inputs_of(self.weights))
 
 
-def _prepared(sound: Sound | Mono, preparation: Preparation) -> Sound | Mono:
+def _prepared(mono: Mono, preparation: Preparation) -> Mono:
     if preparation == Preparation():
-        return sound
+        return mono
     from earmark_analysis.audio import filters, loudness  # SciPy is slow to import, and most models do without
 
-    mono = mix_down(sound)
-    if is_silent(mono.samples):
-        return mono  # to be refused as any model would, and not raised to full level
     sound = Sound(np.asarray(strip_zeros(mono.samples)), mono.rate)
     if preparation.high_pass:
         sound = filters.high_pass(sound, preparation.high_pass)
     if preparation.loudness is not None:
         sound = Sound(sound.samples * 10 ** (loudness.measure(sound).gain_to(preparation.loudness) / 20), sound.rate)
-    return sound
+    return mix_down(sound)
 
 
-def pack_weights(weights: Weights) -> bytes:
-    # safetensors writes an array's memory as it lies, so a transposed or reversed view must be copied first.
-    return safetensors.numpy.save({name: np.ascontiguousarray(array) for name, array in weights.items()})
-
-
-def write_model(folder: Path, card: Card, packed_weights: bytes) -> None:
-    (folder / WEIGHTS_FILE).write_bytes(packed_weights)
-    (folder / CARD_FILE).write_text(card.model_dump_json(indent=2) + "\n", encoding="utf-8")
-
-
-def load_model(folder: Path) -> Model:
-    """Read the model in `folder`. Nothing in it is executed."""
-    card = _read_card(folder)
-    if card.method not in METHODS or card.preprocessing.descriptors not in DESCRIPTOR_SETS:
+def load_model(folder: Path | str) -> Model:
+    """Read the model in `folder`."""
+    folder = Path(folder)
+    card = storage.read_card(folder)
+    if card.method not in METHODS:
         raise InputError(
-            f"The model in {folder} uses the method '{card.method}' on '{card.preprocessing.descriptors}' "
-            "descriptors, which this version of Earmark does not have. Upgrade Earmark."
+            f"The model in {folder} uses the method '{card.method}', which this version of Earmark does not have. "
+            "Upgrade Earmark."
         )
+    method, packed = method_named(card.method, card.settings), storage.read_packed_weights(folder, card)
     try:
-        packed = (folder / WEIGHTS_FILE).read_bytes()
-    except OSError as error:
-        raise _damaged(folder, f"{WEIGHTS_FILE} cannot be read ({error.strerror})") from error
-    if hashlib.sha256(packed).hexdigest() != card.weights_sha256:
-        raise _damaged(folder, f"{WEIGHTS_FILE} is not the file that {CARD_FILE} describes")
-    try:
-        descriptors = DESCRIPTOR_SETS[card.preprocessing.descriptors](**card.preprocessing.settings)
-        model = Model(card, METHODS[card.method], descriptors, safetensors.numpy.load(packed))
-        # One trial prediction shows that the card's method, settings and classes fit the weights.
-        noise = np.random.default_rng(0).uniform(-0.1, 0.1, (descriptors.rate, 1)).astype(np.float32)
-        model.predict(Sound(noise, descriptors.rate))
-    except (ArithmeticError, LookupError, TypeError, ValueError, safetensors.SafetensorError) as error:
-        raise _damaged(folder, f"{CARD_FILE} does not fit {WEIGHTS_FILE}") from error
+        model = Model(card, method, safetensors.numpy.load(packed))
+        # One trial shows that the card's method, settings and classes fit the weights.
+        trial = Mono(0.1 * np.sin(np.arange(22_050, dtype=np.float32) / 10), 44_100)
+        if model._output(trial).shape != (1, len(card.classes) or 1):
+            raise ValueError("the number of classes differs")
+        checked_worth(card.worth, card.classes)
+        familiarity.why_foreign(np.zeros(len(familiarity.TRAITS)), card.preprocessing.familiar)
+    except InputError:
+        raise
+    except (ArithmeticError, LookupError, RuntimeError, TypeError, ValueError, safetensors.SafetensorError) as error:
+        raise storage.damaged(folder, f"{storage.CARD_FILE} does not fit {storage.WEIGHTS_FILE}") from error
     return model
-
-
-def _read_card(folder: Path) -> Card:
-    if not (folder / CARD_FILE).is_file():
-        raise InputError(f"{folder} is not a model: it has no {CARD_FILE}. Give the folder that `earmark train` wrote.")
-    try:
-        fields = json.loads((folder / CARD_FILE).read_bytes())
-        if fields["format"] <= FORMAT:
-            return Card.model_validate(fields)
-    except (OSError, ValueError, LookupError, TypeError) as error:
-        raise _damaged(folder, f"{CARD_FILE} is not a complete model card") from error
-    raise InputError(
-        f"The model in {folder} has format {fields['format']}, and this version of Earmark reads up to {FORMAT}. "
-        "Upgrade Earmark."
-    )
-
-
-def _damaged(folder: Path, reason: str) -> InputError:
-    return InputError(f"The model in {folder} is damaged: {reason}. Copy the whole folder again, or train it again.")

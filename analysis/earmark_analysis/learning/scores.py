@@ -16,16 +16,19 @@ ADDED_GROUP = 0.1
 def score(truth: np.ndarray, predicted: np.ndarray, groups: np.ndarray, *, cross_validated: bool) -> list[Score]:
     """Accuracy beside always naming the commonest class, and balanced accuracy (mean recall) beside 1 / classes.
 
-    Both are over the classes in `truth`.
+    Both are over the classes in `truth`. Weighted F1 is the mean of their F1 by their sizes, beside the better of
+    naming the commonest class and naming classes at their own rates. Its interval is as wide as an accuracy's would be.
     """
     sizes = np.bincount(truth)
     right = truth == predicted
+    shares, equal, balancing = sizes / len(truth), np.ones(len(truth)), 1 / sizes[truth]
+    f1 = 2 * right / (sizes + np.bincount(predicted, minlength=len(sizes))[: len(sizes)])[truth] * sizes[truth]
     scores = []
-    for metric, weights, chance in (
-        ("accuracy", np.ones(len(truth)), sizes.max() / len(truth)),
-        ("balanced_accuracy", 1 / sizes[truth], 1 / np.count_nonzero(sizes)),
+    for metric, value, weights, chance in (
+        ("accuracy", float(right.mean()), equal, shares.max()),
+        ("balanced_accuracy", float(np.average(right, weights=balancing)), balancing, 1 / np.count_nonzero(sizes)),
+        ("weighted_f1", min(1.0, f1.mean()), equal, max(shares @ shares, 2 * shares.max() ** 2 / (1 + shares.max()))),
     ):
-        value = float(weights[right].sum() / weights.sum())
         low, high = None, None
         if len(np.unique(groups)) > 1:
             size = effective_size(right, weights / weights.sum(), groups)

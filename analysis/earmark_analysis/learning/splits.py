@@ -1,4 +1,7 @@
-"""Ways to hold clips out. Each gives the rows of its test sets, and never divides a group."""
+"""Ways to hold clips out. Each gives the rows of its test sets, and never divides a group.
+
+`labels` are a data set's `strata`.
+"""
 
 import warnings
 
@@ -6,12 +9,13 @@ import numpy as np
 from sklearn.model_selection import StratifiedGroupKFold
 
 FOLDS = 5
-PAPER_TEST_SHARE = 8 / 31
 
 
-def stratified_folds(labels: np.ndarray, groups: np.ndarray, seed: int) -> list[np.ndarray]:
-    """Up to five folds that hold each clip once, with the classes as evenly spread as the groups allow."""
-    count = min(FOLDS, len(np.unique(groups)), np.bincount(labels).max())
+def stratified_folds(labels: np.ndarray, groups: np.ndarray, seed: int, most: int = FOLDS) -> list[np.ndarray]:
+    """Up to `most` folds that hold each clip once, with the classes as evenly spread as the groups allow."""
+    count = min(most, len(np.unique(groups)), np.bincount(labels).max())
+    if count < 2:
+        return leave_one_out(groups)
     # Groups are renumbered at random because older scikit-learn loses the stratification when it shuffles.
     shuffled = np.random.default_rng(seed).permutation(groups.max() + 1)[groups]
     with warnings.catch_warnings():
@@ -26,10 +30,10 @@ def leave_one_out(groups: np.ndarray) -> list[np.ndarray]:
     return np.split(order, np.flatnonzero(np.diff(groups[order])) + 1)
 
 
-def paper_split(labels: np.ndarray, groups: np.ndarray, seed: int) -> np.ndarray:
-    """One test set with 8/31 of each class, or as near as whole groups come. Every class keeps a training clip."""
+def single_split(labels: np.ndarray, groups: np.ndarray, share: float, seed: int) -> np.ndarray:
+    """One test set with `share` of each class, or as near as whole groups come. Each keeps a training clip."""
     sizes = np.bincount(labels)
-    wanted = np.maximum(1, np.round(sizes * PAPER_TEST_SHARE))
+    wanted = np.maximum(1, np.round(sizes * share))
     members = np.zeros((groups.max() + 1, len(sizes)))
     np.add.at(members, (groups, labels), 1)
     order = np.random.default_rng(seed).permutation(np.unique(groups))

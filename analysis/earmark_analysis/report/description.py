@@ -20,11 +20,15 @@ class Text:
 
 @dataclass(frozen=True)
 class Table:
-    """A table as the reader sees it. Long ones are shortened, with a pointer to `source`, a key of `Report.tables`."""
+    """A table as the reader sees it. Long ones are shortened, with a pointer to `source`, a key of `Report.tables`.
+
+    `sounds`, from `previews`, give each row a player in the HTML.
+    """
 
     caption: str
     rows: pd.DataFrame
     source: str = ""
+    sounds: Sequence[str] = ()
 
 
 @dataclass(frozen=True)

@@ -81,6 +81,7 @@ def _table(table: Table, file: str | None) -> dict[str, Any]:
         "header": [str(name) for name in rows.columns],
         "numeric": [all(cell in ("", UNDEFINED) or _FIGURE.fullmatch(cell) for cell in column) for column in columns],
         "rows": [list(row) for row in zip(*columns, strict=True)],
+        "sounds": list(table.sounds),
         "note": note,
     }
 

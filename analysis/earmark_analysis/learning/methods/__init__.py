@@ -1,4 +1,4 @@
-"""Learning methods. A method is one module and one entry in `registry.METHODS`.
+"""Learning methods. Each module here that defines `PRESETS` adds those methods.
 
 These modules are imported for every prediction, so each imports its heavy libraries where it uses them.
 """

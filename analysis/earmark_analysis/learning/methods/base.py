@@ -1,28 +1,47 @@
 """What a learning method provides."""
 
 from abc import ABC, abstractmethod
-from dataclasses import dataclass
-from typing import ClassVar
+from typing import TYPE_CHECKING, ClassVar
 
 import numpy as np
+from pydantic import BaseModel, ConfigDict
 
 from earmark_analysis.learning.dataset import Clips, Training
+from earmark_analysis.learning.inputs import Input
 from earmark_analysis.progress import Progress, silent
 
+if TYPE_CHECKING:
+    from earmark_analysis.learning.study import Evaluated, Study
+
 Weights = dict[str, np.ndarray]
-"""All that a fit has learnt. Plain arrays, so that it is stored without pickle."""
+"""All that a fit has learnt. Plain arrays, so that it is stored without pickle and outlives library versions."""
 
 
-class Method(ABC):
-    """A classifier of clips. `descriptors` names the descriptor set that it reads."""
+class Method(BaseModel, ABC):
+    """A way to learn from clips. Its fields are its settings: each has a title, a description and limits."""
 
-    descriptors: ClassVar[str] = "mfcc"
+    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
+
+    paper: ClassVar[str] = ""
+    """The study that it comes from, as a heading in a list of methods."""
+    classifies: ClassVar[bool] = True
+    regresses: ClassVar[bool] = False
+    quick: ClassVar[bool] = True
+    """Whether the learning curve and the descriptors' importance can afford every fold, and not only the first."""
+    threaded: ClassVar[bool] = False
+    """Whether several fits gain from running side by side on threads."""
     packages: ClassVar[tuple[str, ...]] = ()
+    """Distributions whose versions the card records, beside NumPy, SciPy and scikit-learn."""
 
     @property
     @abstractmethod
     def name(self) -> str:
-        """What `--method` calls it."""
+        """What `--method` calls it. No setting changes it."""
+
+    @property
+    def label(self) -> str:
+        """What tables call it. It tells apart variants that stand in one report."""
+        return self.name
 
     @property
     @abstractmethod
@@ -33,73 +52,41 @@ class Method(ABC):
     def in_words(self) -> str:
         """Say how it works, well enough for a methods section."""
 
+    @property
     @abstractmethod
-    def fit(self, training: Training, seed: int, progress: Progress = silent) -> Weights:
-        """Learn from `training` alone, scaling included."""
-
-    @abstractmethod
-    def evidence(self, weights: Weights, clips: Clips, progress: Progress = silent) -> np.ndarray:
-        """(clips, classes): the highest is the predicted class, and a class that training lacked has -inf."""
-
-
-@dataclass(frozen=True)
-class Projection(Method):
-    """Projects frames to a few components, and gives a clip the class whose centroid is nearest to its own.
-
-    A subclass's `fit` returns the classes' centroids as `centroids`. `quick` says that a fit is cheap enough to
-    repeat for every clip, and `supervised` that the projection itself depends on the labels.
-    """
-
-    key: ClassVar[str]
-    family: ClassVar[str]
-    component: ClassVar[str]
-    quick: ClassVar[bool] = True
-    supervised: ClassVar[bool] = False
-    z_scored: bool = False
+    def inputs(self) -> tuple[Input, ...]:
+        """What it may read of a clip to predict for it."""
 
     @property
-    def name(self) -> str:
-        return f"{self.key}_z" if self.z_scored else self.key
+    def training_inputs(self) -> tuple[Input, ...]:
+        """What only `fit` and `study` read besides, such as altered copies."""
+        return ()
 
-    @property
-    def title(self) -> str:
-        return f"{self.family}, {'z-scored' if self.z_scored else 'raw'}"
+    def inputs_of(self, weights: Weights) -> tuple[Input, ...]:
+        """Those of `inputs` that `output` reads with these weights."""
+        return self.inputs
 
-    def scale(self, training: Training) -> np.ndarray:
-        """What to divide each descriptor by: its SD over the training frames if z-scored, and otherwise 1."""
-        return training.moments.sd if self.z_scored else np.ones_like(training.moments.mean)
-
-    @abstractmethod
-    def project(self, weights: Weights, frames: np.ndarray) -> np.ndarray:
-        """(frames, components)."""
-
-    def place(self, weights: Weights, clips: Clips, progress: Progress = silent) -> np.ndarray:
-        """(clips, components): each clip's centroid. Under a linear map that is the image of its mean frame."""
-        return self.project(weights, clips.centroids)
-
-    def evidence(self, weights: Weights, clips: Clips, progress: Progress = silent) -> np.ndarray:
-        return self.nearness(weights, self.place(weights, clips, progress))
-
-    def nearness(self, weights: Weights, positions: np.ndarray) -> np.ndarray:
-        """(clips, classes): minus the squared Euclidean distance from each position to each class's centroid."""
-        squared = np.square(positions[:, None] - weights["centroids"]).sum(axis=2)
-        return np.where(np.isnan(squared), -np.inf, -squared)
-
-
-class LinearProjection(Projection):
-    """A projection by a matrix, fitted from the frames' moments."""
+    def check(self) -> None:
+        """Raise `InputError` if it cannot be trained here, as when an extra is missing. Quick: a form calls it."""
 
     @abstractmethod
-    def axes(self, training: Training) -> np.ndarray:
-        """(descriptors, components), to apply to centred and scaled frames."""
-
     def fit(self, training: Training, seed: int, progress: Progress = silent) -> Weights:
-        axes, scale = self.axes(training), self.scale(training)
-        # An eigenvector's sign is arbitrary. Making its largest loading positive gives every machine the same figures.
-        loadings = axes * (training.moments.sd / scale)[:, None]
-        largest = loadings[np.abs(loadings).argmax(axis=0), np.arange(axes.shape[1])]
-        weights = {"mean": training.moments.mean, "scale": scale, "axes": axes * np.sign(largest)}
-        return weights | {"centroids": self.project(weights, training.moments.class_means)}
+        """Learn from `training` alone: scaling, selection and tuning too. It may hold two clips, or one class."""
 
-    def project(self, weights: Weights, frames: np.ndarray) -> np.ndarray:
-        return (frames - weights["mean"]) / weights["scale"] @ weights["axes"]
+    @abstractmethod
+    def output(self, weights: Weights, clips: Clips, progress: Progress = silent) -> np.ndarray:
+        """For values, (clips, 1). For classes, (clips, classes) of evidence on a scale like a log probability.
+
+        The highest is the predicted class, and only a class that training lacked has -inf. A clip's output does not
+        depend on the other clips.
+        """
+
+    def chosen(self, weights: Weights) -> str:
+        """What the fit chose, if it chooses anything, in words that continue "It chose …"."""
+        return ""
+
+    def study(self, evaluated: "Evaluated", progress: Progress = silent) -> "Study":
+        """Its paper's own protocol, tables and figures."""
+        from earmark_analysis.learning.study import Study
+
+        return Study()

@@ -1,154 +1,153 @@
 """What a model's report says."""
 
+from collections import Counter
 from collections.abc import Sequence
+from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
 
-from earmark_analysis.descriptors.base import DescriptorSet
-from earmark_analysis.learning.card import Card
-from earmark_analysis.learning.comparison import Comparison
-from earmark_analysis.learning.dataset import Dataset
-from earmark_analysis.learning.evaluation import HELD_OUT, PAPER_SPLIT, Result
-from earmark_analysis.learning.reporting import tables, wording
-from earmark_analysis.learning.reporting.score_figures import confusion_plot, scores_plot
-from earmark_analysis.learning.reporting.space_figures import clusters_plot, components_plots
+from earmark_analysis.learning.card import Card, rounded
+from earmark_analysis.learning.diagnosis import losses
+from earmark_analysis.learning.evaluation import Result
+from earmark_analysis.learning.examples import Example, Judgements
+from earmark_analysis.learning.reporting import diagnosis_figures, score_figures, tables, wording
+from earmark_analysis.learning.reporting.listeners import beside_listeners
+from earmark_analysis.learning.reporting.worth import expected_worth
+from earmark_analysis.learning.study import Evaluated, Study
 from earmark_analysis.report.description import Block, Report, Section, Table, Text
+from earmark_analysis.report.previews import previews
+
+WORST = 10
+
+
+@dataclass(frozen=True)
+class Diagnosis:
+    curve: pd.DataFrame
+    importance: pd.DataFrame
 
 
 def model_report(
     card: Card,
-    descriptors: DescriptorSet,
-    names: Sequence[str],
-    data: Dataset,
-    held_out: Result,
-    comparison: Comparison,
+    evaluated: Evaluated,
+    study: Study,
+    diagnosis: Diagnosis,
+    examples: Sequence[Example],
+    judgements: Judgements | None,
 ) -> Report:
-    """Describe the model whose own result is `held_out`, which leads every table."""
-    protocols = list(wording.PROTOCOLS)
-    results = sorted([held_out, *comparison.results], key=lambda result: protocols.index(result.protocol))
-    tidy = {
-        "scores": tables.scores_table(results, card.evaluation.same_recording),
-        "predictions": tables.predictions_table(held_out, names, data),
-        "confusion": tables.confusion_table(results, data),
-        "component_tests": tables.component_tests_table(comparison.components, len(data.classes)),
-    }
+    """Describe the model, whose own held-out result leads every table."""
+    data, results = evaluated.data, [evaluated.held_out, *study.results]
+    predictions = tables.predictions_table(evaluated, card.sharpness)
+    tidy = {"scores": tables.scores_table([card]).drop(columns="target"), "predictions": predictions}
+    if data.classes:
+        tidy["confusion"] = tables.confusion_table(results, data)
+    tidy |= {"learning_curve": diagnosis.curve, "importance": diagnosis.importance}
     if card.left_out:
         tidy["left_out"] = pd.DataFrame({"reason": card.left_out})
-    sections = [_clips(card, data), _stored_model(card, data, held_out)]
-    if comparison.results:
-        clusters = [fit for fit in comparison.split_fits if not fit.method.z_scored or fit.method == held_out.method]
-        sections += [
-            _methods_compared(results, data),
-            _components(comparison, data, tidy["component_tests"]),
-            Section("Clusters", [clusters_plot(fit, data, card.seed) for fit in clusters]),
-        ]
+    sections = [_clips(card, evaluated), _stored_model(card, evaluated)]
+    extras = [beside_listeners(evaluated, judgements, card.notice), expected_worth(card)]
+    sections += [section for extra in extras for section in extra.sections]
+    sections += [_methods_compared(card, results, evaluated)] if study.results else []
+    sections += [
+        *study.sections,
+        Section("Learning curve", [diagnosis_figures.curve_plot(diagnosis.curve, evaluated)]),
+        Section("Descriptors that matter", [diagnosis_figures.importance_plot(diagnosis.importance, evaluated)]),
+        _worst(card, evaluated, examples, predictions),
+    ]
+    extras.append(study)
     record = {"Target": card.target, "Method": card.method, "Seed": str(card.seed), "Input SHA-256": card.input_sha256}
     return Report(
         title=card.title,
         notice=card.notice,
-        findings=wording.findings(card),
+        findings=wording.findings(card, [finding for extra in extras for finding in extra.findings]),
         sections=sections,
-        methods=wording.methods(card, descriptors, [result.method for result in results]),
-        tables=tidy,
-        record=record | card.versions,
+        methods=wording.methods(card, results, [paragraph for extra in extras for paragraph in extra.methods]),
+        tables=tidy | {name: table for extra in extras for name, table in extra.tables.items()},
+        record=record | {name: str(value) for name, value in card.settings.items()} | card.versions,
     )
 
 
-def _clips(card: Card, data: Dataset) -> Section:
-    counts = pd.DataFrame(
-        {
-            "Class": data.classes,
-            "Clips": np.bincount(data.labels),
-            "Groups": [len(np.unique(data.groups[data.labels == label])) for label in range(len(data.classes))],
-            "Frames": data.moments.counts.astype(int),
-        }
-    )
-    blocks: list[Block] = [
-        Table(f"The classes of “{card.target}”.", counts),
-        Text(wording.independence(card.evaluation), warning=card.evaluation.same_recording),
-    ]
+def _clips(card: Card, evaluated: Evaluated) -> Section:
+    data = evaluated.data
+    if data.classes:
+        by_class = pd.Series(data.groups).groupby(data.labels)
+        counts = pd.DataFrame({"Class": data.classes, "Clips": by_class.size(), "Groups": by_class.nunique()})
+        table = Table(f"The classes of “{card.target}”.", counts)
+    else:
+        values = data.labels
+        spread = {"Lowest": values.min(), "Mean": values.mean(), "Highest": values.max(), "SD": values.std(ddof=1)}
+        row = {"Clips": len(values), "Groups": data.group_count} | {name: rounded(at) for name, at in spread.items()}
+        table = Table(f"The values of “{card.target}”.", pd.DataFrame([row]))
+    blocks: list[Block] = [table, Text(wording.independence(card), warning=card.evaluation.same_recording)]
     if card.left_out:
         blocks.append(Table("Clips that were left out.", pd.DataFrame({"Clip and reason": card.left_out}), "left_out"))
     return Section("Clips", blocks)
 
 
-def _stored_model(card: Card, data: Dataset, held_out: Result) -> Section:
-    rows = [
-        (score.metric.replace("_", " ").capitalize(), f"{score.value:.1%}", score.interval, f"{score.chance:.1%}")
-        for score in held_out.scores
-    ]
-    caption = f"{held_out.method.title}, on held-out clips ({card.evaluation.folds} folds)."
-    return Section(
-        "The stored model",
+def _stored_model(card: Card, evaluated: Evaluated) -> Section:
+    held_out, evaluation = evaluated.held_out, card.evaluation
+    rows = pd.DataFrame(
         [
-            *(Text(warning, warning=True) for warning in card.warnings),
-            Table(caption, pd.DataFrame(rows, columns=["Score", "Value", "95% interval", "Guessing"]), "scores"),
-            confusion_plot("confusion_held_out", caption, [held_out], data),
+            (score.title, score.shown(score.value), score.interval, score.shown(score.chance))
+            for score in held_out.scores
         ],
+        columns=["Score", "Value", "95% interval", "Guessing"],
     )
+    beside = {
+        "One listener": ("accuracy" if card.classes else "pearson_r", evaluation.one_listener),
+        "Ceiling (√alpha)": ("pearson_r", None if card.classes else evaluation.ceiling),
+    }
+    for heading, (metric, value) in beside.items():
+        if value is not None:
+            rows[heading] = [score.shown(value if score.metric == metric else None) for score in held_out.scores]
+    caption = f"{held_out.method.title}, on held-out clips ({evaluation.folds} folds)."
+    blocks: list[Block] = [
+        *(Text(warning, warning=True) for warning in card.warnings),
+        Table(caption, rows, "scores"),
+        score_figures.agreement_plot(held_out.protocol.name, caption, [held_out], evaluated.data),
+    ]
+    if card.chosen:
+        choices = [(f"{count} of {evaluation.folds} folds", what) for what, count in Counter(held_out.chosen).items()]
+        caption = "What each fit chose, from its own training clips alone."
+        blocks.append(Table(caption, pd.DataFrame([("Stored", card.chosen), *choices], columns=["Fit", "Chose"])))
+    return Section("The stored model", blocks)
 
 
-def _methods_compared(results: Sequence[Result], data: Dataset) -> Section:
+def _methods_compared(card: Card, results: Sequence[Result], evaluated: Evaluated) -> Section:
     blocks: list[Block] = [
         Text(
-            "The violin-blend study’s protocols stand beside the default, “held out”. Its single split tests few "
-            "clips, so it changes much with the seed. The stored method is the one that was asked for; "
-            "picking the best of them and quoting its score would be optimistic."
+            "The paper’s own protocols stand beside the default, “held out”. A single split tests few clips, so it "
+            "changes much with the seed. The stored method is the one that was asked for; picking the best of them "
+            "and quoting its score would be optimistic."
         ),
-        scores_plot(results),
+        score_figures.scores_plot(card.evaluation.tested),
     ]
     for protocol in dict.fromkeys(result.protocol for result in results):
         own = [result for result in results if result.protocol == protocol]
-        accuracy, balanced = own[0].scores
-        label = f"{wording.PROTOCOLS[protocol]}, {accuracy.n:,} clips tested."
-        caption = (
-            f"{label} Guessing gives an accuracy of {accuracy.chance:.1%} "
-            f"and a balanced accuracy of {balanced.chance:.1%}."
-        )
-        if accuracy.low is None:
-            caption += " The intervals are undefined because the tested clips are all of one group."
-        rows = [
-            (result.method.title, *(cell for s in result.scores for cell in (f"{s.value:.1%}", s.interval)))
+        label = f"{protocol.title}, {len(own[0].rows):,} tested."
+        if protocol.optimistic:
+            blocks.append(Text(f"“{protocol.title}” is optimistic: what is tested also helped in training.", True))
+        rows = pd.DataFrame(
+            {"Method": result.method.title} | {score.title: wording.with_interval(score) for score in result.scores}
             for result in own
-        ]
-        columns = ["Method", "Accuracy", "95% interval", "Balanced accuracy", "Its 95% interval"]
-        blocks.append(Table(caption, pd.DataFrame(rows, columns=columns), "scores"))
-        if protocol != HELD_OUT:
-            name = "confusion_paper_split" if protocol == PAPER_SPLIT else "confusion_leave_one_out"
-            blocks.append(confusion_plot(name, label, own, data))
+        )
+        guessing = {score.title: score.shown(score.chance) for score in own[0].scores}
+        rows.loc[len(rows)] = {"Method": "Guessing"} | guessing
+        blocks.append(Table(f"{label} In brackets is the 95% interval, given enough groups.", rows, "scores"))
+        if protocol != evaluated.held_out.protocol and not protocol.optimistic:
+            blocks.append(score_figures.agreement_plot(protocol.name, label, own, evaluated.data))
     return Section("Methods compared", blocks)
 
 
-def _components(comparison: Comparison, data: Dataset, tests: pd.DataFrame) -> Section:
-    two = len(data.classes) == 2
-    test = f"Mann–Whitney tests (U is that of “{data.classes[0]}”)" if two else "Kruskal–Wallis tests"
-    blocks: list[Block] = [
-        Text(
-            f"{test} ask whether the classes differ on each component, using one value per clip: frames of one clip "
-            f"are not independent. After Holm’s correction for all {tests['p'].count()} tests, p is under 0.05 in "
-            f"{(tests['p_holm'] < 0.05).sum()}."
-            + (" A test is undefined where all clips have the same value." if tests["p"].isna().any() else "")
-        )
-    ]
-    for components in comparison.components:
-        own = tests[tests["method"] == components.method.name]
-        rows = pd.DataFrame(
-            {
-                "Component": own["component"],
-                "U" if two else "H": [_shown(value, ",.1f") for value in own["statistic"]],
-                "p": own["p"].map(_shown_p),
-                "p (Holm)": own["p_holm"].map(_shown_p),
-            }
-        )
-        caption = f"{components.method.title}, {len(components.labels):,} clips; p by {components.p_from}."
-        blocks += [Table(caption, rows, "component_tests"), *components_plots(components, data.classes)]
-    return Section("Components", blocks)
-
-
-def _shown(value: float, style: str) -> str:
-    return "undefined" if np.isnan(value) else format(value, style)
-
-
-def _shown_p(p: float) -> str:
-    return "< 0.0001" if p < 0.0001 else _shown(p, ".4f")
+def _worst(card: Card, evaluated: Evaluated, examples: Sequence[Example], predictions: pd.DataFrame) -> Section:
+    held_out, distinct = evaluated.held_out, evaluated.distinct
+    loss = losses(evaluated.data, distinct, held_out.output[distinct], card.sharpness)
+    worst = distinct[np.argsort(-loss, kind="stable")[:WORST]]
+    own = predictions.iloc[worst]
+    rows = pd.DataFrame({"Clip": own["clip"], "True": own["truth"], "Predicted": own["predicted"]})
+    if card.classes:
+        rows["Probability of the truth"] = own["p_truth"].map("{:.1%}".format)
+    loaders = {examples[row].name: examples[row].load for row in worst}
+    sounds, _ = previews(own["clip"].tolist(), lambda name: loaders[name]())
+    caption = "The held-out predictions that were furthest from the truth. A wrong label or a faulty clip shows here."
+    return Section("Worst-predicted clips", [Table(caption, rows, sounds=sounds)])

@@ -1,5 +1,6 @@
-"""Figures of scores and of confusions."""
+"""Figures of scores, and of predictions against the truth."""
 
+import textwrap
 from collections.abc import Sequence
 from functools import partial
 
@@ -9,24 +10,37 @@ from matplotlib.colors import LinearSegmentedColormap
 from matplotlib.figure import Figure
 from matplotlib.ticker import PercentFormatter
 
+from earmark_analysis.learning.card import Tested
 from earmark_analysis.learning.dataset import Dataset
 from earmark_analysis.learning.evaluation import Result
 from earmark_analysis.learning.reporting.labels import class_labels
 from earmark_analysis.learning.reporting.tables import confusion
-from earmark_analysis.learning.reporting.wording import PROTOCOLS
 from earmark_analysis.report.description import Plot
 from earmark_analysis.report.style import COLOURS
 
 MOST_CLASSES_WITH_COUNTS = 20
 
 
-def scores_plot(results: Sequence[Result]) -> Plot:
-    caption = "Accuracy with its 95% interval. The dashed line is the score of guessing."
-    return Plot("scores", caption, partial(_draw_scores, results), (6.5, 2.6))
+def scores_plot(tested: Sequence[Tested]) -> Plot:
+    first = tested[0].scores[0]
+    caption = f"{first.title} with its 95% interval." + " The dashed line is guessing." * (first.chance is not None)
+    height = 1.1 + 0.25 * len({each.title for each in tested})
+    return Plot("scores", caption, partial(_draw_scores, tested), (6.5, height))
 
 
-def confusion_plot(name: str, caption: str, results: Sequence[Result], data: Dataset) -> Plot:
-    """One matrix for each result, as many abreast as their size allows."""
+def agreement_plot(protocol: str, caption: str, results: Sequence[Result], data: Dataset) -> Plot:
+    """A confusion matrix or a scatter plot for each result."""
+    if data.classes:
+        return _confusion_plot(f"confusion_{protocol}", caption, results, data)
+    abreast = min(len(results), 4)
+    rows, side = -(-len(results) // abreast), min(3.4, 6.5 / abreast)
+    draw = partial(_draw_scatters, results, data, rows, abreast)
+    caption += " A perfect prediction lies on the diagonal."
+    return Plot(f"scatter_{protocol}", caption, draw, (side * abreast, side * rows + 0.3))
+
+
+def _confusion_plot(name: str, caption: str, results: Sequence[Result], data: Dataset) -> Plot:
+    """As many matrices abreast as their size allows."""
     classes = len(data.classes)
     abreast = min(len(results), (4 if len(results) == 4 and classes == 2 else 3) if classes <= 3 else 2)
     rows = -(-len(results) // abreast)
@@ -36,24 +50,40 @@ def confusion_plot(name: str, caption: str, results: Sequence[Result], data: Dat
     return Plot(name, caption, partial(_draw_confusions, results, data, rows, abreast), size)
 
 
-def _draw_scores(results: Sequence[Result], figure: Figure) -> None:
-    titles = list(dict.fromkeys(result.method.title for result in results))
-    protocols = list(dict.fromkeys(result.protocol for result in results))
-    panels = figure.subplots(1, len(protocols), sharey=True, squeeze=False)[0]
+def _draw_scores(tested: Sequence[Tested], figure: Figure) -> None:
+    titles = list(dict.fromkeys(each.title for each in tested))
+    protocols = list(dict.fromkeys(each.protocol for each in tested))
+    first = tested[0].scores[0]
+    panels = figure.subplots(1, len(protocols), sharex=True, sharey=True, squeeze=False)[0]
     for axes, protocol in zip(panels, protocols, strict=True):
-        own = [result for result in results if result.protocol == protocol]
-        for result in own:
-            score, row = result.scores[0], titles.index(result.method.title)
+        own = [(each, score) for each in tested if each.protocol == protocol for score in each.scores]
+        for each, score in [pair for pair in own if pair[1].metric == first.metric]:
+            row = titles.index(each.title)
             if score.low is not None and score.high is not None:
                 axes.hlines(row, score.low, score.high, color=COLOURS[0])
             axes.plot(score.value, row, "o", color=COLOURS[0])
-        axes.axvline(own[0].scores[0].chance, color="0.35", linestyle="--", linewidth=1)
-        axes.set(title=f"{PROTOCOLS[protocol]}\n{len(own[0].rows):,} clips", xlim=(-0.05, 1.05), xlabel="Accuracy")
-        axes.title.set_fontsize(9)
-        axes.set_xticks([0, 0.5, 1])
-        axes.xaxis.set_major_formatter(PercentFormatter(1))
-    panels[0].set_yticks(range(len(titles)), titles)
+            if score.chance is not None and each == own[0][0]:
+                axes.axvline(score.chance, color="0.35", linestyle="--", linewidth=1)
+        heading = textwrap.fill(protocol.title + ", optimistic" * protocol.optimistic, 66 // len(protocols))
+        axes.set(title=f"{heading}\n{own[0][1].n:,} tested", xlabel=first.title)
+        if first.is_share:
+            axes.set(xlim=(-0.05, 1.05), xticks=[0, 0.5, 1])
+            axes.xaxis.set_major_formatter(PercentFormatter(1))
+    panels[0].set_yticks(range(len(titles)), [textwrap.fill(title, 32) for title in titles])
     panels[0].set_ylim(len(titles) - 0.5, -0.5)
+
+
+def _draw_scatters(results: Sequence[Result], data: Dataset, rows: int, abreast: int, figure: Figure) -> None:
+    panels = figure.subplots(rows, abreast, sharex=True, sharey=True, squeeze=False)
+    ends = [data.labels.min(), data.labels.max()]
+    for axes, result in zip(panels.ravel(), results, strict=False):
+        axes.plot(ends, ends, color="0.6", linewidth=0.8)
+        axes.scatter(data.labels[result.rows], result.predicted, s=9, alpha=0.65, linewidths=0, zorder=3)
+        axes.set(title=textwrap.fill(result.method.title, 80 // abreast), xlabel="True", box_aspect=1)
+    for axes in panels.ravel()[len(results) :]:
+        axes.set_visible(False)
+    for axes in panels[:, 0]:
+        axes.set_ylabel("Predicted")
 
 
 def _draw_confusions(results: Sequence[Result], data: Dataset, rows: int, abreast: int, figure: Figure) -> None:
@@ -64,7 +94,7 @@ def _draw_confusions(results: Sequence[Result], data: Dataset, rows: int, abreas
     for index, result in enumerate(results):
         axes = figure.add_subplot(grid[index])
         _draw_matrix(axes, confusion(result, data), font)
-        axes.set_title(result.method.title, fontsize=9)
+        axes.set_title(textwrap.fill(result.method.title, 70 // abreast), fontsize=8)
         axes.set(xticks=[], yticks=[])
         if index % abreast == 0:
             axes.set_yticks(range(len(names)), names, fontsize=font)

@@ -5,33 +5,47 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
-from earmark_analysis.learning.components import Components
+from earmark_analysis.learning.calibration import probabilities
+from earmark_analysis.learning.card import Card
 from earmark_analysis.learning.dataset import Dataset
 from earmark_analysis.learning.evaluation import Result
-from earmark_analysis.stats.holm import holm
+from earmark_analysis.learning.study import Evaluated
 
 
-def scores_table(results: Sequence[Result], same_recording: bool) -> pd.DataFrame:
-    note = "same recording" if same_recording else ""
+def scores_table(cards: Sequence[Card]) -> pd.DataFrame:
     rows = [
-        {"method": result.method.name, "protocol": result.protocol, **score.model_dump(), "note": note}
-        for result in results
-        for score in result.scores
-    ]
-    return pd.DataFrame(rows).astype({"low": float, "high": float})
-
-
-def predictions_table(result: Result, names: Sequence[str], data: Dataset) -> pd.DataFrame:
-    classes = np.array(data.classes, dtype=object)
-    return pd.DataFrame(
         {
-            "clip": [names[row] for row in result.rows],
+            "target": card.target,
+            "method": tested.method,
+            "protocol": tested.protocol.name,
+            **score.model_dump(),
+            "note": ", ".join(
+                ["same recording"] * card.evaluation.same_recording + ["optimistic"] * tested.protocol.optimistic
+            ),
+        }
+        for card in cards
+        for tested in card.evaluation.tested
+        for score in tested.scores
+    ]
+    return pd.DataFrame(rows).astype({"low": float, "high": float, "chance": float})
+
+
+def predictions_table(evaluated: Evaluated, sharpness: float) -> pd.DataFrame:
+    data, result = evaluated.data, evaluated.held_out
+    truth, predicted = data.labels, result.predicted
+    table = pd.DataFrame(
+        {
+            "clip": evaluated.names,
             "fold": result.folds,
-            "truth": classes[data.labels[result.rows]],
-            "predicted": classes[result.predicted],
-            "group": data.groups[result.rows] + 1,
+            "truth": truth,
+            "predicted": predicted,
+            "group": data.groups + 1,
         }
     )
+    if not data.classes:
+        return table
+    classes, shares = np.array(data.classes, dtype=object), probabilities(result.output, sharpness)
+    return table.assign(truth=classes[truth], predicted=classes[predicted], p_truth=shares[result.rows, truth])
 
 
 def confusion(result: Result, data: Dataset) -> np.ndarray:
@@ -43,19 +57,8 @@ def confusion(result: Result, data: Dataset) -> np.ndarray:
 
 def confusion_table(results: Sequence[Result], data: Dataset) -> pd.DataFrame:
     rows = [
-        (result.method.name, result.protocol, data.classes[truth], data.classes[predicted], count)
+        (result.method.label, result.protocol.name, data.classes[truth], data.classes[predicted], count)
         for result in results
         for (truth, predicted), count in np.ndenumerate(confusion(result, data))
     ]
     return pd.DataFrame(rows, columns=["method", "protocol", "truth", "predicted", "n"])
-
-
-def component_tests_table(tested: Sequence[Components], classes: int) -> pd.DataFrame:
-    test = "mann_whitney_u" if classes == 2 else "kruskal_wallis_h"
-    rows = [
-        (each.method.name, name, len(each.labels), test, statistic, each.p_from, p)
-        for each in tested
-        for name, statistic, p in zip(each.names, each.statistics, each.p, strict=True)
-    ]
-    table = pd.DataFrame(rows, columns=["method", "component", "n", "test", "statistic", "p_from", "p"])
-    return table.assign(p_holm=holm(table["p"]))

@@ -2,35 +2,33 @@
 
 from collections.abc import Sequence
 
-from earmark_analysis.descriptors.base import DescriptorSet
-from earmark_analysis.learning.card import Card, Evaluation, Score
-from earmark_analysis.learning.comparison import SLOW_TEST_CLIPS_PER_CLASS
-from earmark_analysis.learning.components import PERMUTATIONS
-from earmark_analysis.learning.evaluation import HELD_OUT, LEAVE_ONE_GROUP_OUT, LEAVE_ONE_OUT, PAPER_SPLIT
-from earmark_analysis.learning.methods.base import Method
+from earmark_analysis.learning.card import Card, Evaluation, Score, rounded
+from earmark_analysis.learning.evaluation import Result
 
-PROTOCOLS = {
-    HELD_OUT: "Held out",
-    PAPER_SPLIT: "Paper’s split",
-    LEAVE_ONE_OUT: "Leave one out",
-    LEAVE_ONE_GROUP_OUT: "Leave one group out",
-}
+
+def with_interval(score: Score) -> str:
+    return score.shown(score.value) + ("" if score.low is None else f" ({score.interval})")
 
 
 def in_context(score: Score) -> str:
-    return f"{score.value:.1%} (95% interval {score.interval}; guessing gives {score.chance:.1%})"
+    guessing = "" if score.chance is None else f"; guessing gives {score.shown(score.chance)}"
+    return f"{score.shown(score.value)} (95% interval {score.interval}{guessing})"
 
 
-def summary(target: str, method: Method, evaluation: Evaluation) -> str:
-    accuracy, balanced = evaluation.scores
+def summary(target: str, evaluation: Evaluation) -> str:
+    scores = {score.metric: score for score in evaluation.scores}
     scope = ", same recording" if evaluation.same_recording else ""
     opening = (
-        f"On {accuracy.n:,} held-out clips{scope}, the model ({method.title}) predicts “{target}” with an accuracy "
-        f"of {in_context(accuracy)}."
+        f"On {evaluation.clips:,} held-out clips{scope}, the model ({evaluation.tested[0].title}) predicts “{target}”"
     )
-    if accuracy.beats_chance:
+    if "accuracy" in scores:
+        opening, deciding = f"{opening} with an accuracy of {in_context(scores['accuracy'])}.", scores["accuracy"]
+    else:
+        r = f"r = {in_context(scores['pearson_r'])} and " if "pearson_r" in scores else ""
+        opening, deciding = f"{opening} with {r}an RMSE of {in_context(scores['rmse'])}.", scores["r_squared"]
+    if deciding.beats_chance:
         return f"{opening} That is better than guessing."
-    if balanced.beats_chance:
+    if (balanced := scores.get("balanced_accuracy")) and balanced.beats_chance:
         return (
             f"{opening} That is not shown to beat always naming the commonest class, but its balanced accuracy, "
             f"{in_context(balanced)}, is better than guessing."
@@ -38,23 +36,30 @@ def summary(target: str, method: Method, evaluation: Evaluation) -> str:
     return f"{opening} These clips do not show that it is better than guessing."
 
 
-def findings(card: Card) -> list[str]:
-    evaluation = card.evaluation
+def findings(card: Card, others: Sequence[str]) -> list[str]:
+    one, ceiling = card.evaluation.one_listener, card.evaluation.ceiling
     found = [card.summary]
-    if evaluation.listener_accuracy is not None:
-        found.append(f"One listener agrees with the others’ class {evaluation.listener_accuracy:.1%} of the time.")
-    if evaluation.ceiling is not None:
+    if card.chosen:
+        found.append(f"It chose {card.chosen.removesuffix('.')}.")
+    if one is not None and card.classes:
+        found.append(f"One listener agrees with the others’ class {one:.1%} of the time.")
+    elif one is not None:
+        found.append(f"One listener’s ratings correlate with the others’ mean at r = {one:.2f}.")
+    if ceiling is not None:
         found.append(
-            f"The listeners’ reliability limits any model to a correlation of about {evaluation.ceiling:.2f} (√alpha) "
-            "with their mean rating. That ceiling is a correlation, and cannot be compared with an accuracy."
+            f"The listeners’ reliability limits any model to a correlation of about {ceiling:.2f} (√alpha) with their "
+            "mean rating."
+            + " That ceiling is a correlation, and cannot be compared with an accuracy."
+            * bool(card.classes)
         )
     if card.left_out:
         found.append(f"Clips that could not be used: {len(card.left_out)}. They are named under “Clips”.")
-    return found + card.warnings
+    return [*found, *others, *card.warnings]
 
 
-def independence(evaluation: Evaluation) -> str:
+def independence(card: Card) -> str:
     """What the held-out score is a score on."""
+    evaluation = card.evaluation
     if evaluation.groups < evaluation.clips:
         grouping = (
             f"The {evaluation.clips:,} clips form {evaluation.groups:,} groups, linked by a shared recording, a group "
@@ -73,36 +78,43 @@ def independence(evaluation: Evaluation) -> str:
     )
 
 
-def methods(card: Card, descriptors: DescriptorSet, used: Sequence[Method]) -> list[str]:
+def methods(card: Card, results: Sequence[Result], others: Sequence[str]) -> list[str]:
+    """`results` begin with the model's own."""
+    inputs = dict.fromkeys(each.in_words() for each in results[0].method.inputs)
+    stratified = "stratified by class" if card.classes else "stratified by ranges of the value"
     return [
         *card.label_notes,
         *_prepared(card),
-        f"Each clip was mixed to mono and resampled to {descriptors.rate} Hz. Silence, "
-        f"{card.preprocessing.silence_db:g} dB or more below its loudest 10 ms, was trimmed from both ends. It was "
-        f"then described by {descriptors.in_words()}.",
-        "Projections were fitted to the frames of the training clips, raw or z-scored by those frames’ means and SDs. "
-        "A clip is the centroid of its projected frames, and takes the class whose frames have the nearest centroid, "
-        "by Euclidean distance. " + " ".join(dict.fromkeys(method.in_words() for method in used)),
-        f"“Held out” is stratified {card.evaluation.folds}-fold cross-validation, which predicts each clip once. "
-        "“Paper’s split” is one stratified split that tests 8 clips in every 31, and “leave one out” holds out each "
-        "clip, or each group, in turn; both are protocols of the violin-blend study. The stored model was then "
+        f"Only the audio was input. Each clip was described by {'; and by '.join(inputs)}.",
+        *dict.fromkeys(result.method.in_words() for result in results),
+        f"“Held out” is {card.evaluation.folds}-fold cross-validation, {stratified}, which predicts each clip once. "
+        "Scaling, selection and tuning were repeated inside each fold’s training clips. The stored model was then "
         "fitted to all the clips.",
-        "Balanced accuracy is the mean over classes of the share predicted rightly. Guessing means always naming the "
-        "commonest class among the tested clips, which gives a balanced accuracy of 1 / classes. Intervals count "
-        "grouped clips by their effective number (Korn–Graubard). They are Clopper–Pearson intervals for the single "
-        "split, and Wilson intervals on half that number for cross-validation, whose folds are not independent.",
-        "Components were tested on one value per clip, its centroid, with identical copies counted once: by the "
-        "two-sided Mann–Whitney test for two classes, and by its extension, the Kruskal–Wallis test, for more. PCA "
-        "was fitted to all clips and t-SNE to the training clips of the paper’s split; neither saw labels, and t-SNE "
-        f"was tested on at most {SLOW_TEST_CLIPS_PER_CLASS} clips of each class, drawn at random. For LDA, "
-        f"p comes from {PERMUTATIONS:,} permutations of the labels, refitting each time, so on every "
-        "discriminant it tests whether the labels are related to the sound at all. Where clips are grouped, "
-        "every p comes from permutations in which groups of one class trade labels whole and mixed groups are "
-        "shuffled within, so a difference inside mixed groups is shown for those groups and not for new ones. "
-        "Holm’s correction covers all these tests together.",
-        "The stored model’s probabilities are a softmax of the negative squared distances to the class centroids, "
-        "with one factor fitted to the held-out distances.",
+        *others,
+        *(_OF_CLASSES if card.classes else (_OF_VALUES, _margin(card))),
     ]
+
+
+_OF_CLASSES = (
+    "Balanced accuracy is the mean over classes of the share predicted rightly, and weighted F1 is the mean of their "
+    "F1 by their sizes. Guessing means always naming the commonest class among the tested clips or, where that gives a "
+    "higher F1, naming classes at their own rates. Intervals count grouped clips by their effective number "
+    "(Korn–Graubard). They are Clopper–Pearson intervals for a single split, and Wilson intervals on half that number "
+    "for cross-validation, whose folds are not independent.",
+    "The stored model’s probabilities are a softmax of the method’s evidence for each class, with one factor fitted to "
+    "the held-out clips (temperature scaling).",
+)
+_OF_VALUES = (
+    "Guessing means predicting the training clips’ mean, and R² is the share of its squared error that the model "
+    "removes. Intervals are by the jackknife over groups, on Fisher’s z or a logarithm, with the variance doubled for "
+    "cross-validation, whose folds are not independent."
+)
+
+
+def _margin(card: Card) -> str:
+    if card.margin is None:
+        return "The clips are too few to give a prediction a 95% interval, which needs 19."
+    return f"A prediction’s 95% interval is ±{rounded(card.margin)}, which held that share of the held-out errors."
 
 
 def _prepared(card: Card) -> list[str]:

@@ -1,6 +1,7 @@
 """Figures of the projected space: each component's distribution by class, and the clusters."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 from functools import partial
 
 import numpy as np
@@ -11,14 +12,26 @@ from matplotlib.lines import Line2D
 from matplotlib.ticker import MaxNLocator
 from scipy.stats import gaussian_kde
 
-from earmark_analysis.learning.components import Components
 from earmark_analysis.learning.dataset import Dataset
-from earmark_analysis.learning.evaluation import SplitFit
+from earmark_analysis.learning.methods.base import Weights
+from earmark_analysis.learning.projections.base import Projection
+from earmark_analysis.learning.projections.components import Components
+from earmark_analysis.learning.projections.moments import MFCC, ClipFrames
 from earmark_analysis.learning.reporting.labels import class_colour, class_labels
 from earmark_analysis.report.description import Plot
 
 PAGE_HEIGHT = 8.0
 MOST_FRAMES, MOST_CLIPS = 800, 200
+
+
+@dataclass(frozen=True)
+class SplitFit:
+    """A projection fitted without the rows `test`, with their centroids."""
+
+    method: Projection
+    weights: Weights
+    test: np.ndarray
+    positions: np.ndarray
 
 
 def components_plots(components: Components, classes: Sequence[str]) -> list[Plot]:
@@ -42,7 +55,8 @@ def components_plots(components: Components, classes: Sequence[str]) -> list[Plo
     return plots
 
 
-def clusters_plot(fit: SplitFit, data: Dataset, seed: int) -> Plot:
+def clusters_plot(method: Projection, weights: Weights, test: np.ndarray, data: Dataset, seed: int) -> Plot:
+    fit = SplitFit(method, weights, test, method.place(weights, data.clips.take(test)))
     caption = (
         f"{fit.method.title}, fitted on the paper’s split. Dots are training frames (at most {MOST_FRAMES}, drawn at "
         f"random), circles the classes’ centroids, and triangles the test clips’ centroids (at most {MOST_CLIPS}), "
@@ -91,10 +105,11 @@ def _draw_distributions(axes: Axes, samples: Sequence[np.ndarray]) -> None:
 
 def _draw_clusters(fit: SplitFit, data: Dataset, seed: int, figure: Figure) -> None:
     random = np.random.default_rng(seed)
-    training = data.without(fit.result.rows).dataset
-    owners = random.permutation(np.repeat(np.arange(len(training.labels)), training.clips.counts))[:MOST_FRAMES]
+    training = data.without(fit.test).dataset
+    counts = training.clips.derived(ClipFrames).counts
+    owners = random.permutation(np.repeat(np.arange(len(counts)), counts))[:MOST_FRAMES]
     frames = [
-        random.choice(training.clips.frames[owner], count, replace=False)
+        random.choice(training.clips[MFCC][owner], count, replace=False)
         for owner, count in zip(*np.unique(owners, return_counts=True), strict=True)
     ]
     order = random.permutation(len(owners))  # so that no class is painted over the others
@@ -108,7 +123,7 @@ def _draw_clusters(fit: SplitFit, data: Dataset, seed: int, figure: Figure) -> N
         ),
         (
             fit.positions[tested],
-            data.labels[fit.result.rows[tested]],
+            data.labels[fit.test[tested]],
             {"s": 30 if len(tested) < 40 else 16, "marker": "^", **outlined},
         ),
         (fit.weights["centroids"], np.arange(len(data.classes)), {"s": 90, **outlined, "linewidths": 1.2}),

@@ -5,7 +5,9 @@ from typing import Any
 import numpy as np
 
 from earmark_analysis.learning.dataset import Clips, Training
-from earmark_analysis.learning.methods.base import Projection, Weights
+from earmark_analysis.learning.methods.base import Weights
+from earmark_analysis.learning.projections.base import Projection
+from earmark_analysis.learning.projections.moments import MFCC, ClipFrames, Moments
 from earmark_analysis.progress import Progress, silent, span
 
 DIMENSIONS = 3
@@ -44,9 +46,9 @@ class Tsne(Projection):
         from openTSNE import TSNEEmbedding
 
         random = np.random.default_rng(seed)
-        data = training.dataset
-        weights = {"mean": training.moments.mean, "scale": self.scale(training)}
-        frames = np.concatenate(list(data.clips.frames))
+        data, moments = training.dataset, training.total(Moments.of)
+        weights = {"mean": moments.mean, "scale": self.scale(moments)}
+        frames = np.concatenate(list(data.clips[MFCC]))
         weights["frames"] = _scaled(weights, random.choice(frames, min(MAP_FRAMES, len(frames)), replace=False))
         # A random start works for any frames; openTSNE's start from PCA needs three dimensions of variance.
         start = random.normal(scale=1e-4, size=(len(weights["frames"]), DIMENSIONS))
@@ -60,7 +62,8 @@ class Tsne(Projection):
         for label in np.unique(data.labels):
             clips = data.clips.take(random.permutation(np.flatnonzero(data.labels == label))[:CLIPS_PER_CLASS])
             share = span(progress, label / len(data.classes), (label + 1) / len(data.classes))
-            weights["centroids"][label] = np.average(self.place(weights, clips, share), axis=0, weights=clips.counts)
+            counts = clips.derived(ClipFrames).counts
+            weights["centroids"][label] = np.average(self.place(weights, clips, share), axis=0, weights=counts)
         return weights
 
     def project(self, weights: Weights, frames: np.ndarray) -> np.ndarray:
@@ -69,9 +72,9 @@ class Tsne(Projection):
     def place(self, weights: Weights, clips: Clips, progress: Progress = silent) -> np.ndarray:
         embedding = _restore(weights)
         centroids = []
-        for start in range(0, len(clips.frames), CLIPS_AT_ONCE):
-            progress(start / len(clips.frames), "Placing clips on the t-SNE map")
-            batch = [_spaced(frames) for frames in clips.frames[start : start + CLIPS_AT_ONCE]]
+        for start in range(0, len(clips), CLIPS_AT_ONCE):
+            progress(start / len(clips), "Placing clips on the t-SNE map")
+            batch = [_spaced(frames) for frames in clips[MFCC][start : start + CLIPS_AT_ONCE]]
             points = _transform(embedding, _scaled(weights, np.concatenate(batch)))
             centroids += [own.mean(axis=0) for own in np.split(points, np.cumsum([len(each) for each in batch])[:-1])]
         return np.array(centroids)
@@ -103,3 +106,7 @@ def _restore(weights: Weights) -> Any:
 
 def _transform(embedding: Any, frames: np.ndarray) -> np.ndarray:
     return np.array(embedding.transform(frames, perplexity=_perplexity(5, len(embedding)), n_iter=TRANSFORM_STEPS))
+
+
+class ZScoredTsne(Tsne):
+    z_scored = True

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from earmark_analysis.learning.dataset import Training
-from earmark_analysis.learning.methods.base import LinearProjection
+from earmark_analysis.learning.projections.base import LinearProjection
+from earmark_analysis.learning.projections.moments import Moments
 
 VARIANCE_KEPT = 0.95
 
@@ -18,8 +18,12 @@ class Pca(LinearProjection):
     def in_words(self) -> str:
         return f"PCA keeps the fewest components that hold {VARIANCE_KEPT:.0%} of the training frames' variance."
 
-    def axes(self, training: Training) -> np.ndarray:
-        scale = self.scale(training)
-        variances, vectors = np.linalg.eigh(training.moments.covariance / np.outer(scale, scale))
+    def axes(self, moments: Moments) -> np.ndarray:
+        scale = self.scale(moments)
+        variances, vectors = np.linalg.eigh(moments.covariance / np.outer(scale, scale))
         held = np.cumsum(np.maximum(variances[::-1], 0))
         return vectors[:, ::-1][:, : np.searchsorted(held, VARIANCE_KEPT * held[-1]) + 1]
+
+
+class ZScoredPca(Pca):
+    z_scored = True

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from earmark_analysis.learning.dataset import Training
-from earmark_analysis.learning.methods.base import LinearProjection
+from earmark_analysis.learning.projections.base import LinearProjection
+from earmark_analysis.learning.projections.moments import Moments
 
 # As a share of each descriptor's variance. It matters only where the frames are too few or too alike to fill the space.
 RIDGE = 1e-8
@@ -23,8 +23,7 @@ class Lda(LinearProjection):
             "Scaling its input cannot change it, so its raw and z-scored results agree."
         )
 
-    def axes(self, training: Training) -> np.ndarray:
-        moments = training.moments
+    def axes(self, moments: Moments) -> np.ndarray:
         present = moments.counts > 0
         shares = moments.counts[present] / moments.counts.sum()
         # Solved in units of each descriptor's SD, for a well-conditioned problem.
@@ -33,4 +32,8 @@ class Lda(LinearProjection):
         variances, vectors = np.linalg.eigh(within)
         whiten = vectors / np.sqrt(np.maximum(variances, RIDGE))
         directions = np.linalg.svd(spread @ whiten, full_matrices=False).Vh[: max(1, len(shares) - 1)]
-        return whiten @ directions.T * (self.scale(training) / moments.sd)[:, None]
+        return whiten @ directions.T * (self.scale(moments) / moments.sd)[:, None]
+
+
+class ZScoredLda(Lda):
+    z_scored = True

@@ -7,7 +7,7 @@ import numpy as np
 from scipy import stats
 
 from earmark_analysis.learning.dataset import Dataset
-from earmark_analysis.learning.methods.base import Projection
+from earmark_analysis.learning.projections.base import Projection
 from earmark_analysis.progress import Progress, silent
 
 PERMUTATIONS = 1999

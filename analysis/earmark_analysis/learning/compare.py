@@ -1,0 +1,201 @@
+"""Stored models side by side: their scores by target and method, and their differences on the same clips."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import partial
+from itertools import combinations
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+from matplotlib.figure import Figure
+from matplotlib.ticker import PercentFormatter
+from scipy import stats
+
+from earmark_analysis.errors import InputError
+from earmark_analysis.learning.card import METRICS, Card, Protocol, Score
+from earmark_analysis.learning.reporting.tables import scores_table
+from earmark_analysis.learning.reporting.wording import with_interval
+from earmark_analysis.learning.scores import CROSS_VALIDATION_INFLATION
+from earmark_analysis.learning.storage import damaged, read_card
+from earmark_analysis.progress import Progress, silent
+from earmark_analysis.report.description import Block, Plot, Report, Section, Table
+from earmark_analysis.report.render import write_report
+from earmark_analysis.report.style import COLOURS
+from earmark_analysis.report.wording import count, decimal, shorten
+from earmark_analysis.stats.holm import holm
+
+MOST_MODELS = 50
+LEADING = ("accuracy", "pearson_r")
+PREDICTIONS = "tables/predictions.csv"
+
+
+@dataclass(frozen=True)
+class Stored:
+    """`subject` is the target, numbered where models of one name learnt from different clips or labels."""
+
+    number: int
+    card: Card
+    predictions: pd.DataFrame
+    subject: str
+
+
+Grid = dict[tuple[str, str], Score]
+"""By subject and method."""
+
+
+def compare_models(folders: Sequence[Path], out: Path, progress: Progress = silent) -> str:
+    """Write a report into `out`, and return its summary. Of each folder, only the card and the predictions are read."""
+    if not 2 <= len(folders) <= MOST_MODELS:
+        raise InputError(f"Choose 2 to {MOST_MODELS} models to compare.")
+    if out.resolve() in [folder.resolve() for folder in folders]:
+        raise InputError(f"{out} is one of the models, whose report would be replaced. Choose another folder.")
+    models = _read(folders)
+    summary = f"{count(len(models), 'model')} of {count(len({each.subject for each in models}), 'target')} compared."
+    listing = pd.DataFrame(
+        {
+            "Model": each.number,
+            "Target": each.subject,
+            "Method": (own := each.card.evaluation.tested[0]).title,
+            "Clips": each.card.evaluation.clips,
+            "Held out": f"{own.scores[0].title} {with_interval(own.scores[0])}"
+            + ", same recording" * each.card.evaluation.same_recording,
+        }
+        for each in models
+    )
+    sections = [Section("Models", [Table("The stored models, with 95% intervals.", listing)])]
+    sections += [_grid_section(metric, protocol, grid) for (metric, protocol), grid in _grids(models).items()]
+    scores = pd.concat(scores_table([each.card]).assign(target=each.subject, model=each.number) for each in models)
+    report = Report(
+        title="Models compared",
+        notice=" ".join(dict.fromkeys(each.card.notice for each in models if each.card.notice)),
+        findings=[summary, *(f"Model {each.number}: {each.card.summary}" for each in models)],
+        sections=sections,
+        methods=["Choosing the best of several models and quoting its score is optimistic."],
+        tables={"scores": scores},
+        record={
+            f"Model {each.number}": f"{each.card.title}, weights {each.card.weights_sha256[:12]}" for each in models
+        },
+    )
+    if len(differences := _differences(models)):
+        report.tables["differences"] = differences
+        report.sections.append(_differences_section(differences))
+        report.methods.append(
+            "Two models of the same clips and labels are compared clip by clip, by a t-test that counts groups, with "
+            "the variance doubled for cross-validation and Holm’s correction over all pairs."
+        )
+    write_report(report, out, progress)
+    return summary
+
+
+def _read(folders: Sequence[Path]) -> list[Stored]:
+    found, versions = [], dict[str, list[object]]()
+    for folder in folders:
+        card = read_card(folder)
+        try:
+            table = pd.read_csv(folder / PREDICTIONS, dtype=str, keep_default_na=False)
+            table = table[["clip", "truth", "predicted", "group"]].sort_values("clip", kind="stable", ignore_index=True)
+        except (OSError, ValueError, KeyError) as error:
+            raise damaged(folder, f"{PREDICTIONS} cannot be read") from error
+        content = table[["clip", "truth"]].to_numpy().tolist(), pd.factorize(table["group"])[0].tolist()
+        known = versions.setdefault(card.target, [])
+        known += [content] * (content not in known)
+        found.append((card, table, known.index(content) + 1))
+    return [
+        Stored(number, card, table, card.target + f" ({version})" * (len(versions[card.target]) > 1))
+        for number, (card, table, version) in enumerate(found, start=1)
+    ]
+
+
+def _grids(models: Sequence[Stored]) -> dict[tuple[str, Protocol], Grid]:
+    """A stored model's own result comes before the same method's in another model's report."""
+    stored = Counter((each.subject, each.card.evaluation.tested[0].title) for each in models)
+    grids: dict[tuple[str, Protocol], Grid] = {}
+    for own in (True, False):
+        for each in models:
+            lead = each.card.evaluation.tested[0]
+            for tested in each.card.evaluation.tested:
+                twice = stored[each.subject, tested.title] > 1
+                if (tested.title == lead.title) != own or (twice and not own):
+                    continue
+                for score in [score for score in tested.scores if score.metric in LEADING]:
+                    key = each.subject, tested.title + f", model {each.number}" * twice
+                    grids.setdefault((score.metric, tested.protocol), {}).setdefault(key, score)
+    return grids
+
+
+def _grid_section(metric: str, protocol: Protocol, grid: Grid) -> Section:
+    subjects, methods = (list(dict.fromkeys(names)) for names in zip(*grid, strict=True))
+    cells = {method: [grid.get((subject, method)) for subject in subjects] for method in methods}
+    table = pd.DataFrame(
+        {method: [score and with_interval(score) for score in own] for method, own in cells.items()}, index=subjects
+    )
+    if len(subjects) > 1:
+        shown = next(iter(grid.values())).shown
+        table.loc["Mean of the targets"] = [
+            shown(np.mean([score.value for score in own if score]).item() if all(own) else None)
+            for own in cells.values()
+        ]
+    table = table.T.rename_axis("Method") if len(subjects) == 1 else table.rename_axis("Target")
+    caption = f"{METRICS[metric]} by target and method, with 95% intervals."
+    caption += " This protocol is optimistic." * protocol.optimistic
+    draw = partial(_draw_grid, subjects, cells, metric)
+    blocks: list[Block] = [
+        Table(caption, table.reset_index(), "scores"),
+        Plot(f"{metric}_{protocol.name}", caption, draw, (6.5, 2.8 + 0.15 * (len(methods) // 3))),
+    ]
+    return Section(f"{METRICS[metric]}: {protocol.title}", blocks)
+
+
+def _draw_grid(subjects: list[str], cells: dict[str, list[Score | None]], metric: str, figure: Figure) -> None:
+    axes, width = figure.subplots(), 0.8 / len(cells)
+    for index, (method, own) in enumerate(cells.items()):
+        scores = {at - 0.4 + width * (index + 0.5): score for at, score in enumerate(own) if score}
+        look = {"color": COLOURS[index % 6], "hatch": ("", "//", "..")[index // 6 % 3], "edgecolor": "white"}
+        axes.bar(list(scores), [score.value for score in scores.values()], width, label=shorten(method, 44), **look)
+        ends = np.array([(score.low, score.high) for score in scores.values()], float)
+        axes.vlines(list(scores), *ends.T, color="black", linewidth=0.7)
+    axes.axhline(0, color="black", linewidth=0.6)
+    axes.set_xticks(range(len(subjects)), [shorten(name, 20) for name in subjects], rotation=90 * (len(subjects) > 6))
+    axes.set(ylabel=METRICS[metric], ylim=(None, 1))
+    if metric == "accuracy":
+        axes.yaxis.set_major_formatter(PercentFormatter(1))
+    figure.legend(loc="outside lower center", ncols=2)
+
+
+def _differences(models: Sequence[Stored]) -> pd.DataFrame:
+    rows = []
+    for first, second in combinations(models, 2):
+        if first.subject != second.subject:
+            continue
+        by_clip = _measure(first) - _measure(second)
+        sums = (by_clip - by_clip.mean()).groupby(first.predictions["group"]).sum()
+        variance = CROSS_VALIDATION_INFLATION * np.square(sums).sum() * len(sums) / (len(sums) - 1)
+        error, value = np.sqrt(variance) / len(by_clip), by_clip.mean()
+        half = stats.t.ppf(0.975, len(sums) - 1) * error if error else np.nan
+        p = 2 * stats.t.sf(abs(value) / error, len(sums) - 1) if error else np.nan
+        metric = "accuracy" if first.card.classes else "mean_squared_error"
+        rows.append((first.number, second.number, metric, value, value - half, value + half, p))
+    table = pd.DataFrame(rows, columns=["model", "other", "metric", "difference", "low", "high", "p"])
+    return table.assign(p_holm=holm(table["p"])) if rows else table
+
+
+def _measure(model: Stored) -> pd.Series:
+    truth, predicted = model.predictions["truth"], model.predictions["predicted"]
+    return (truth == predicted) * 1.0 if model.card.classes else (truth.astype(float) - predicted.astype(float)) ** 2
+
+
+def _differences_section(differences: pd.DataFrame) -> Section:
+    rows = pd.DataFrame(
+        {
+            "Models": f"{row.model} minus {row.other}",
+            "Score": row.metric.replace("_", " ").capitalize(),
+            "Difference": row.difference,
+            "95% interval": "–" if np.isnan(row.low) else f"{decimal(row.low, 3)} to {decimal(row.high, 3)}",
+            "p (Holm)": row.p_holm,
+        }
+        for row in differences.itertuples()
+    )
+    caption = "Held-out differences on the same clips. There is no test where every group differs alike."
+    return Section("Differences", [Table(caption, rows, "differences")])

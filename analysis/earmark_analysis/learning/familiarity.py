@@ -1,0 +1,73 @@
+"""Whether a sound is at all like the training clips. A model gives a class to anything, so this is asked first.
+
+The traits are few and coarse on purpose. Another room, microphone or make of instrument must pass.
+"""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+import numpy as np
+
+from earmark_analysis.audio.mono import Mono, padded
+from earmark_analysis.descriptors.spectra import amplitudes, framed
+
+RATE, SIZE, HOP = 16_000, 1024, 256
+LONGEST_S = 10
+_HZ = np.arange(SIZE // 2) * RATE / SIZE
+_APART = SIZE // HOP
+"""Frames this far apart share no sample."""
+_BAND = 16
+"""Bins: 250 Hz."""
+
+
+@dataclass(frozen=True)
+class Trait:
+    """A sound is foreign where it lies more than `margin` outside the training clips' range."""
+
+    margin: float
+    too_low: str
+    too_high: str
+
+
+TRAITS = {
+    "tonality": Trait(0.15, "it is more like noise than", "it is more like a steady tone than"),
+    "centroid": Trait(1.5, "it is far duller than", "it is far brighter than"),
+    "balance": Trait(0.15, "it dies away far sooner than", "it is far more sustained than"),
+}
+
+
+def traits(sounding: Mono) -> np.ndarray:
+    """`TRAITS` of the start of a trimmed sound. None depends on its level.
+
+    `tonality` is the correlation between the fine structures of successive spectra, which is 0 for noise of any
+    colour. `centroid` is in octaves. `balance` is the share of the sound's length at which its energy is centred.
+    """
+    samples = sounding.part(0, LONGEST_S).resampled(RATE).samples
+    spectra = amplitudes(framed(padded(samples, 0, max(len(samples), 2 * SIZE)), SIZE, HOP), SIZE // 2).astype(float)
+    power = np.square(spectra) + 1e-30
+
+    # Each bin over its neighbours' mean, so that a slope or a broad resonance is no structure.
+    kernel = np.ones(_BAND + 1)
+    around = np.array([np.convolve(frame, kernel, "same") for frame in spectra + 1e-15])
+    fine = spectra * np.convolve(np.ones(len(_HZ)), kernel, "same") / around - 1
+    heard = (np.sqrt(around[:-_APART] * around[_APART:]) * (_HZ > 100)) + 1e-30
+    before, after = fine[:-_APART], fine[_APART:]
+    tonality = np.sum(heard * before * after) / (np.sum(heard * (before**2 + after**2)) / 2 + 1e-30)
+
+    centroid = np.average(np.log2(_HZ[2:]), weights=power[:, 2:].sum(axis=0))
+    energy = np.square(np.asarray(samples, float)) + 1e-30
+    return np.array([tonality, centroid, np.average(np.linspace(0, 1, len(energy)), weights=energy)])
+
+
+def ranges(of_clips: np.ndarray) -> dict[str, tuple[float, float]]:
+    """From (clips, traits)."""
+    return {name: (float(own.min()), float(own.max())) for name, own in zip(TRAITS, of_clips.T, strict=True)}
+
+
+def why_foreign(found: np.ndarray, familiar: Mapping[str, tuple[float, float]]) -> str:
+    """A sentence that continues "<name>: ", or nothing if the sound is familiar."""
+    for (name, trait), value in zip(TRAITS.items(), found, strict=True):
+        low, high = familiar[name]
+        if not low - trait.margin <= value <= high + trait.margin:
+            return f"{trait.too_low if value < low else trait.too_high} any clip that the model learnt from."
+    return ""
