@@ -36,10 +36,10 @@ def fit_sharpness(evidence: np.ndarray, truth: np.ndarray, independent: int) -> 
     return float(np.exp(minimize_scalar(loss, bounds=(-8, 12), method="bounded").x) / unit)
 
 
-def fit_margin(errors: np.ndarray) -> float | None:
+def fit_margin(errors: np.ndarray, independent: int) -> float | None:
     """The size that a new clip's error stays within 95% of the time, from held-out `errors` (conformal prediction).
 
-    Fewer than 19 errors cannot show that.
+    Fewer than 19 errors cannot show that. The allowance for a small sample counts their `independent` groups.
     """
-    rank = -(-95 * (len(errors) + 1) // 100)
-    return float(np.sort(np.abs(errors))[rank - 1]) if rank <= len(errors) else None
+    rank = -(-95 * (independent + 1) * len(errors) // (100 * independent))
+    return float(np.sort(np.abs(errors))[min(rank, len(errors)) - 1]) if len(errors) >= 19 else None

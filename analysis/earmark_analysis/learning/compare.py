@@ -152,8 +152,10 @@ def _draw_grid(subjects: list[str], cells: dict[str, list[Score | None]], metric
     axes, width = figure.subplots(), 0.8 / len(cells)
     for index, (method, own) in enumerate(cells.items()):
         scores = {at - 0.4 + width * (index + 0.5): score for at, score in enumerate(own) if score}
-        look = {"color": COLOURS[index % 6], "hatch": ("", "//", "..")[index // 6 % 3], "edgecolor": "white"}
-        axes.bar(list(scores), [score.value for score in scores.values()], width, label=shorten(method, 44), **look)
+        heights, hatch = [score.value for score in scores.values()], ("", "//", "..")[index // 6 % 3]
+        axes.bar(
+            list(scores), heights, width, label=shorten(method, 44), fc=COLOURS[index % 6], ec="white", hatch=hatch
+        )
         ends = np.array([(score.low, score.high) for score in scores.values()], float)
         axes.vlines(list(scores), *ends.T, color="black", linewidth=0.7)
     axes.axhline(0, color="black", linewidth=0.6)

@@ -4,7 +4,6 @@ The traits are few and coarse on purpose. Another room, microphone or make of in
 """
 
 from collections.abc import Mapping
-from dataclasses import dataclass
 
 import numpy as np
 
@@ -18,22 +17,13 @@ _APART = SIZE // HOP
 """Frames this far apart share no sample."""
 _BAND = 16
 """Bins: 250 Hz."""
-
-
-@dataclass(frozen=True)
-class Trait:
-    """A sound is foreign where it lies more than `margin` outside the training clips' range."""
-
-    margin: float
-    too_low: str
-    too_high: str
-
-
-TRAITS = {
-    "tonality": Trait(0.15, "it is more like noise than", "it is more like a steady tone than"),
-    "centroid": Trait(1.5, "it is far duller than", "it is far brighter than"),
-    "balance": Trait(0.15, "it dies away far sooner than", "it is far more sustained than"),
+_FOREIGN = {
+    "tonality": ("it is more like noise than", "it is more like a pure tone than"),
+    "centroid": ("it is far duller than", "it is far brighter than"),
+    "balance": ("it dies away far sooner than", "it is more sustained than"),
 }
+"""What a trait's being too low, and too high, means."""
+TRAITS = tuple(_FOREIGN)
 
 
 def traits(sounding: Mono) -> np.ndarray:
@@ -60,14 +50,21 @@ def traits(sounding: Mono) -> np.ndarray:
 
 
 def ranges(of_clips: np.ndarray) -> dict[str, tuple[float, float]]:
-    """From (clips, traits)."""
-    return {name: (float(own.min()), float(own.max())) for name, own in zip(TRAITS, of_clips.T, strict=True)}
+    """What is familiar, from the training clips' (clips, traits): their range, widened for other recordings."""
+    (tonality, centroid, balance), (most_tonal, brightest, steadiest) = of_clips.min(axis=0), of_clips.max(axis=0)
+    # A steady sound's balance is 0.5. If every clip dies away, as a piano's notes do, a hum must not pass.
+    sustained = min(steadiest + 0.25, 0.475) if steadiest < 0.44 else steadiest + 0.25
+    return {
+        "tonality": (float(tonality - max(0.15, 0.45 * tonality)), float(most_tonal + 0.4)),
+        "centroid": (float(centroid - 2), float(brightest + 2)),
+        "balance": (float(balance - 0.25), float(sustained)),
+    }
 
 
 def why_foreign(found: np.ndarray, familiar: Mapping[str, tuple[float, float]]) -> str:
     """A sentence that continues "<name>: ", or nothing if the sound is familiar."""
-    for (name, trait), value in zip(TRAITS.items(), found, strict=True):
+    for name, value in zip(TRAITS, found, strict=True):
         low, high = familiar[name]
-        if not low - trait.margin <= value <= high + trait.margin:
-            return f"{trait.too_low if value < low else trait.too_high} any clip that the model learnt from."
+        if not low <= value <= high:
+            return f"{_FOREIGN[name][int(value > high)]} any clip that the model learnt from."
     return ""

@@ -55,7 +55,7 @@ class SetInput(Input):
         """The names along the last axis."""
 
     def in_words(self) -> str:
-        trimmed = f", without the silence at its ends ({SILENCE_DB:g} dB under its peak)" * self.descriptors.trims
+        trimmed = f", without its ends where they stay {SILENCE_DB:g} dB under its peak" * self.descriptors.trims
         return f"{self.descriptors.in_words()} (mono, {self.descriptors.rate:,} Hz{trimmed})"
 
     @cached_property

@@ -8,7 +8,7 @@ import safetensors.numpy
 
 from earmark_analysis.audio import segments
 from earmark_analysis.audio.limits import TooLittleSoundError
-from earmark_analysis.audio.mono import Mono, mix_down
+from earmark_analysis.audio.mono import Mono, mix_down, peak
 from earmark_analysis.audio.segments import Segment
 from earmark_analysis.audio.sound import Sound
 from earmark_analysis.descriptors.extract import sounding_part
@@ -38,8 +38,8 @@ class Model:
     def predict(self, sound: Sound | Mono) -> Prediction:
         """One prediction for a whole sound. An `InputError`, for damaged samples, continues "<name>: ".
 
-        A sound much longer than the training clips is taken in pieces, and gets their mean. If most of its length
-        is unfamiliar, so is the whole.
+        A sound much longer than the training clips is taken in pieces, and gets their mean. Pieces count by their
+        length and level, so the room's noise between them counts for little. If most is unfamiliar, so is the whole.
         """
         mono = mix_down(sound)
         try:
@@ -49,18 +49,21 @@ class Model:
         pieces = self._pieces(mono) if length > LONGER * self.card.preprocessing.longest_s else []
         if not pieces:
             return self._predict(mono, 0, mono.duration)
-        found = [self._piece(mono, each) for each in pieces[:: -(-len(pieces) // MOST_PIECES)]]
-        lengths = np.array([min(each.end - each.start, self.card.preprocessing.longest_s) for each in found])
+        pieces = pieces[:: -(-len(pieces) // MOST_PIECES)]
+        found = [self._predict(self._cut(mono, each), each.start, each.end) for each in pieces]
+        sizes = np.array([len(own := self._cut(mono, each).samples) * peak(own) for each in pieces])
         told = np.array([not each.refusal for each in found])
-        if lengths[told].sum() < lengths.sum() / 2:
-            return Prediction(0, mono.duration, refusal=found[np.argmax(lengths * ~told)].refusal)
-        rows = [list(each.probabilities.values()) or [each.value] for each in found if not each.refusal]
-        return self._said(np.average(np.array(rows, float), axis=0, weights=lengths[told]), mono, 0, mono.duration)
+        if sizes[told].sum() <= sizes.sum() / 2:
+            return Prediction(0, mono.duration, refusal=found[np.argmax(sizes * ~told)].refusal)
+        rows = np.array([[*each.probabilities.values()] or each.value for each in found if not each.refusal], float)
+        mean = np.average(rows.reshape(len(rows), -1), axis=0, weights=sizes[told])
+        return self._said(mean, mono, 0, mono.duration)
 
     def timeline(self, sound: Sound | Mono) -> list[Prediction]:
         """A prediction for each note, or for each stretch as long as the training clips if they were not notes."""
         mono = mix_down(sound)
-        return [self._piece(mono, each) for each in self._pieces(mono)] or [self.predict(mono)]
+        found = [self._predict(self._cut(mono, each), each.start, each.end) for each in self._pieces(mono)]
+        return found or [self.predict(mono)]
 
     def with_worth(self, worth: Worth) -> "Model":
         """The same model with other qualities or prices for its classes. Those that `worth` lacks stay."""
@@ -78,9 +81,8 @@ class Model:
             Segment(start + (end - start) * at / count, start + (end - start) * (at + 1) / count) for at in range(count)
         ]
 
-    def _piece(self, mono: Mono, piece: Segment) -> Prediction:
-        stop = min(piece.end, piece.start + self.card.preprocessing.longest_s)
-        return self._predict(mono.part(piece.start, stop), piece.start, piece.end)
+    def _cut(self, mono: Mono, piece: Segment) -> Mono:
+        return mono.part(piece.start, min(piece.end, piece.start + self.card.preprocessing.longest_s))
 
     def _predict(self, mono: Mono, start: float, end: float) -> Prediction:
         known = self.card.preprocessing

@@ -1,5 +1,8 @@
 """Scores of predicted values, each with its 95% interval."""
 
+from collections.abc import Callable
+from typing import Any
+
 import numpy as np
 from scipy import stats
 
@@ -8,6 +11,12 @@ from earmark_analysis.learning.scores import CROSS_VALIDATION_INFLATION
 
 FEWEST_GROUPS = 3
 """For an interval."""
+_BACK: dict[str, Callable[[Any], Any]] = {
+    "pearson_r": np.tanh,
+    "rmse": np.exp,
+    "r_squared": lambda log_ratio: 1 - np.exp(2 * log_ratio),
+}
+"""From the scales of `_statistics`."""
 
 
 def score_values(
@@ -17,7 +26,8 @@ def score_values(
 
     r has no score of guessing, because that of a cross-validated mean is negative. Intervals come from leaving out one
     group at a time (the jackknife), on scales where errors are nearly normal: Fisher's z and the logarithm. They are
-    never narrower than for independent, normal errors. A score that is undefined, as r is for a constant, is left out.
+    never narrower than for as many normal errors as the groups are worth.
+    A score that is undefined, as r is for a constant, is left out.
     """
     x, y = truth - truth.mean(), predicted - predicted.mean()
     terms = [np.ones(len(x)), x, y, x * x, y * y, x * y, np.square(predicted - truth), np.square(guesses - truth)]
@@ -30,14 +40,16 @@ def score_values(
     if count >= FEWEST_GROUPS:
         with np.errstate(invalid="ignore"):
             variance = (count - 1) * without.var(axis=1)
-        variance[:2] = np.maximum(variance[:2], [1 / max(len(x) - 3, 0.5), 0.5 / len(x)])
+        errors = predicted - truth
+        together = np.square(np.bincount(group, errors)).sum() / max(errors @ errors, 1e-300)
+        size = np.clip(len(x) / max(together, 1), count, len(x))
+        variance = np.maximum(variance, [1 / max(size - 3, 0.5), 0.5 / size, 0])
         half = stats.t.ppf(0.975, count - 1) * np.sqrt(variance * CROSS_VALIDATION_INFLATION**cross_validated)
 
     scores = []
-    scales = {"pearson_r": np.tanh, "rmse": np.exp, "r_squared": lambda log_ratio: 1 - np.exp(2 * log_ratio)}
     chances = None, float(np.sqrt(total[-1] / len(x))), 0.0
     defined = min(np.ptp(truth), np.ptp(predicted)) > 1e-9 * np.abs(truth).max() and len(x) > 2, True, total[-1] > 0
-    for (metric, back), value, reach, chance, shown in zip(scales.items(), values, half, chances, defined, strict=True):
+    for (metric, back), value, reach, chance, shown in zip(_BACK.items(), values, half, chances, defined, strict=True):
         if shown:
             with np.errstate(over="ignore"):
                 ends = np.sort(back(np.array([value - reach, value + reach])))

@@ -92,6 +92,7 @@ def train(
             unseen=unseen,
         )
         packages = {package for result in (held_out, *study.results) for package in result.method.packages}
+        errors = (held_out.predicted - data.labels)[evaluated.distinct]
         weights = pack_weights(evaluated.weights)
         card = Card(
             title=title or f"Model of {target.name}",
@@ -106,7 +107,7 @@ def train(
             chosen=method.chosen(evaluated.weights),
             preprocessing=_preprocessing(loaded, evaluated, preparation or Preparation()),
             sharpness=sharpness,
-            margin=None if data.classes else fit_margin((held_out.predicted - data.labels)[evaluated.distinct]),
+            margin=None if data.classes else fit_margin(errors, data.group_count),
             worth=worth,
             evaluation=evaluation,
             left_out=loaded.left_out,

@@ -49,8 +49,10 @@ def accuracy_in_words(card: Card, name: str) -> str:
     if not card.evaluation.unseen:
         return f"The expected {name} has not been tested on a “{card.target}” that the model had never heard."
     found = Unseen.of(card, name)
-    error, guessing = (np.sqrt(np.mean(np.square(each - found.truth))) for each in (found.predicted, found.guesses))
-    verdict = "" if error < guessing else " So it has not been shown to be of use for a new one."
+    squared = np.square([found.predicted - found.truth, found.guesses - found.truth])
+    (error, guessing), gains = np.sqrt(squared.mean(axis=1)), squared[1] - squared[0]
+    clear = gains.mean() > 3 * gains.std(ddof=1) / np.sqrt(len(gains))  # three standard errors, as classes are few
+    verdict = "" if clear else " That does not show it to be better than guessing for a new one."
     return (
         f"With each of the {len(card.classes)} classes of “{card.target}” left out of training in turn, its expected "
         f"{name} was off by {rounded(error)} (root mean square); guessing the others’ mean was off by "

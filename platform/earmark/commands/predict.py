@@ -27,9 +27,10 @@ def command(folder: Path, paths: tuple[Path, ...], notes: bool, classes: Path | 
     """
     from earmark_analysis.audio.decode import read_mono
     from earmark_analysis.audio.files import find_audio
+    from earmark_analysis.audio.limits import TooLittleSoundError
     from earmark_analysis.learning.checks import naming
     from earmark_analysis.learning.model import load_model
-    from earmark_analysis.learning.prediction import columns
+    from earmark_analysis.learning.prediction import Prediction, columns
     from earmark_analysis.tables.write import csv_chunks
 
     model = load_model(folder)
@@ -53,6 +54,8 @@ def command(folder: Path, paths: tuple[Path, ...], notes: bool, classes: Path | 
                 try:
                     sound = read_mono(file, name)
                     found = model.timeline(sound) if notes else [model.predict(sound)]
+                except TooLittleSoundError as error:
+                    found = [Prediction(0, 0, refusal=str(error).removeprefix(f"{name}: "))]
                 except (InputError, OSError) as error:
                     complain(naming(name, error))
                     continue
