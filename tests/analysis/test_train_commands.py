@@ -8,9 +8,12 @@ import sys
 import pandas as pd
 import pytest
 import soundfile
+from click.testing import CliRunner
 
+from earmark.cli import main
 from earmark_analysis.errors import InputError
-from earmark_analysis.learning.clip_table import read_examples
+from earmark_analysis.learning.clip_table import read_material
+from earmark_analysis.learning.methods.registry import METHODS
 from tests.analysis.test_train import tone, tones
 from tests.shared_data import DATA, needs_data
 
@@ -18,6 +21,10 @@ from tests.shared_data import DATA, needs_data
 def earmark(*arguments, before="pass"):
     command = [sys.executable, "-c", f"{before}; from earmark.cli import main; main()", *map(str, arguments)]
     return subprocess.run(command, capture_output=True, encoding="utf-8", env=os.environ | {"LC_ALL": "C"}, check=False)
+
+
+def here(*arguments):
+    return CliRunner().invoke(main, list(map(str, arguments)), catch_exceptions=False)
 
 
 def save(path, sound):
@@ -53,32 +60,61 @@ def test_train_then_predict(tmp_path):
     assert (output["p_dull"] > 0.5).tolist() == [False, True]
 
 
-def test_a_cut_makes_two_classes_and_leaves_out_the_unrated(tmp_path):
-    clips = table(tmp_path, "clip;Mean;take", "a;6,5;1", "b;6,6;1,0", "c;NA;", "d;-1;2")
-    read = read_examples(clips, "mean", ["Take"], cut=6.5)
-    assert [(each.name, each.label) for each in read.examples] == [("a", "low"), ("b", "high"), ("d", "low")]
-    assert read.examples[0].groups == read.examples[1].groups != read.examples[2].groups
-    assert read.unlabelled == ["c"]
+def test_several_targets_from_answers_get_a_model_each_and_a_comparison(tmp_path):
+    for example in tones(12):
+        save(tmp_path / example.name, example.load())
+    clips = table(tmp_path, "clip", *(example.name for example in tones(12)))
+    rows = [
+        f"L{listener},{index},{question},{5 + sign * (3 - 6 * (index % 2)) + (index * listener) % 3}"
+        for question, sign in (("bright", 1), ("dark/dull", -1))
+        for listener in range(4)
+        for index in range(12)
+    ]
+    (tmp_path / "answers.csv").write_text("\n".join(["listener,clip,question,value", *rows]))
+    options = ["--answers", tmp_path / "answers.csv", "--target", "Bright", "--target", "dark/dull"]
+    done = here("train", clips, *options, "--exclude", "L3=asleep", "--out", tmp_path / "models")
+    assert done.exit_code == 0, done.output
+    assert "mean ratings of 3 listeners. Excluded: “L3” (asleep)" in done.output
+    labels = pd.read_csv(tmp_path / "models/bright/input/labels.csv").set_index("clip")["label"]
+    assert (labels["0.wav"], labels["1.wav"]) == (8, 3)
+    scores = pd.read_csv(tmp_path / "models/tables/scores.csv").query("metric == 'pearson_r'")
+    assert set(scores["target"]) == {"bright", "dark/dull"} and scores["value"].min() > 0.8
+    assert (tmp_path / "models/dark-dull/card.json").exists()
 
 
 @pytest.mark.parametrize(
-    ("rows", "options", "message"),
+    ("options", "message"),
     [
-        ([f"{index},{index / 3:.2f},g" for index in range(9)], {}, "9 different numbers, from 0.00 to 2.67.*--cut"),
-        (["a,1,g", "b,good,g"], {"cut": 1}, "line 3: “good” in “mean” is not a number"),
-        (["a,1,g", "b,2,"], {"groups": ["take"]}, "line 3: “take” is empty"),
-        (["a,1,g"], {"groups": ["player"]}, "no column “player”. Its columns are clip, mean, take"),
+        (["--target", "one"], "There is only one class"),
+        (["--target", "tone", "--target", "one"], "There is only one class"),
+        (["--target", "mean", "--method", "lda"], "predicts classes, and “mean” holds values"),
+        (["--target", "tone", "--set", "depth=3"], "has no setting 'depth'"),
+        (["--target", "tone", "--set", "depth"], "Write KEY=VALUE"),
+        (["--target", "tone", "--labels", "scale"], "need --answers"),
+        (["--target", "mean", "--cut", "nan"], "'nan' is not a number"),
+        (["--target", "mean", "--price", "mean"], "needs a model of classes"),
+        (["--target", "tone", "--group", "player"], "no column “player”. Its columns are clip, tone, one, mean"),
     ],
 )
-def test_a_table_that_cannot_label_clips_says_why(tmp_path, rows, options, message):
-    with pytest.raises(InputError, match=message):
-        read_examples(table(tmp_path, "clip,mean,take", *rows), "mean", **options)
+def test_what_cannot_be_trained_is_refused_before_any_work(tmp_path, options, message):
+    clips = table(tmp_path, "clip,tone,one,mean", *(f"{n},{'ab'[n % 2]},x,{n / 8}" for n in range(12)))
+    done = here("train", clips, *options, "--out", tmp_path / "model")
+    assert done.exit_code and message in done.output
+    assert not (tmp_path / "model").exists()
+
+
+def test_every_method_and_setting_is_listed():
+    listed = here("train", "--list-methods").output
+    for name, method in METHODS.items():
+        assert f"  {name}: " in listed
+        assert all(f" {setting}=" in listed for setting in type(method).model_fields)
 
 
 def test_a_missing_file_is_not_replaced_by_its_namesake_in_another_class(tmp_path):
     save(tmp_path / "synthetic/a.wav", tone("dull", 0))
     save(tmp_path / "real/b.wav", tone("dull", 1))
-    missing, found = read_examples(table(tmp_path, "clip,truth", "real/a.wav,x", "Real\\B.wav,x"), "truth").examples
+    names = ["real/a.wav", "Real\\B.wav"]
+    missing, found = read_material(table(tmp_path, "clip", *names)).examples(names)
     assert found.load().frames == tone("dull", 1).frames
     with pytest.raises(InputError, match=r"real/a\.wav: no file"):
         missing.load()
@@ -87,7 +123,7 @@ def test_a_missing_file_is_not_replaced_by_its_namesake_in_another_class(tmp_pat
 @needs_data
 def test_six_real_pianos_grouped_by_note(tmp_path):
     clips = DATA / "audio/pianos/clips.csv"
-    done = earmark("train", clips, "--target", "piano", "--group", "midi", "--same-recording", "--out", tmp_path)
+    done = earmark("train", clips, "--target", "piano", "--group", "midi", "--method", "lda", "--out", tmp_path)
     assert done.returncode == 0, done.stderr
     assert "same recording" in done.stdout and "That is better than guessing" in done.stdout
     assert "sample rate alone predicts" in done.stderr

@@ -60,10 +60,7 @@ def screen(
 
     by_rule, spared = exclusions.most_distant(given, exclude_distant, numeric=numeric)
     left_out = exclusions.with_decisions(by_rule, answers, decisions)
-    keys = ["listener", "question"]
-    kept = answers[~pd.MultiIndex.from_frame(answers[keys]).isin(list(left_out[keys].itertuples(index=False)))]
-    if kept.empty or kept["value"].count() == 0 < everyone.sum():
-        raise InputError("Every listener is excluded, so there is nothing to analyse. Keep at least one.")
+    kept = exclusions.without(answers, left_out)
 
     reasons = exclusions.reasons(labelled(left_out, labels), decisions, several=several)
     listeners = pd.DataFrame(

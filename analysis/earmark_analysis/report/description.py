@@ -2,12 +2,15 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
+from typing import TYPE_CHECKING
 
 import pandas as pd
-from matplotlib.figure import Figure
 from numpy.typing import ArrayLike
 
 from earmark_analysis.audio.sound import Sound
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
 
 
 @dataclass(frozen=True)
@@ -37,7 +40,7 @@ class Plot:
 
     name: str
     caption: str
-    draw: Callable[[Figure], None]
+    draw: Callable[["Figure"], None]
     size: tuple[float, float] = (6.5, 3.2)
 
 

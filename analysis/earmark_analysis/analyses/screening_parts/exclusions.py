@@ -5,6 +5,7 @@ from collections.abc import Mapping
 import pandas as pd
 
 from earmark_analysis.analyses.inputs import in_order
+from earmark_analysis.errors import InputError
 from earmark_analysis.report.wording import listing
 from earmark_analysis.stats.screening import Decision, agreement_with_others
 
@@ -33,6 +34,14 @@ def with_decisions(by_rule: pd.DataFrame, answers: pd.DataFrame, decisions: Mapp
     rows = [(name, question, "researcher", reasons[name]) for name, question in decided.itertuples(index=False)]
     rows += [row for row in by_rule.itertuples(index=False, name=None) if row[0] not in decisions]
     return pd.DataFrame(sorted(rows), columns=COLUMNS)
+
+
+def without(answers: pd.DataFrame, left_out: pd.DataFrame) -> pd.DataFrame:
+    keys = ["listener", "question"]
+    kept = answers[~pd.MultiIndex.from_frame(answers[keys]).isin(list(left_out[keys].itertuples(index=False)))]
+    if kept.empty or kept["value"].count() == 0 < answers["value"].count():
+        raise InputError("Every listener is excluded, so there is nothing to analyse. Keep at least one.")
+    return kept
 
 
 def decision_reason(decision: Decision) -> str:

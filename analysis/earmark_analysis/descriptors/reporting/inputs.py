@@ -10,7 +10,7 @@ import pandas as pd
 
 from earmark_analysis.analyses.inputs import comparable
 from earmark_analysis.errors import InputError
-from earmark_analysis.learning.clip_table import MISSING
+from earmark_analysis.learning.targets.material import MISSING
 from earmark_analysis.report.wording import count, listing
 from earmark_analysis.tables.clips import read_clips
 from earmark_analysis.tables.names import fold, match_names
