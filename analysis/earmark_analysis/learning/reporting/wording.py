@@ -114,7 +114,7 @@ _OF_VALUES = (
 def _margin(card: Card) -> str:
     if card.margin is None:
         return "The clips are too few to give a prediction a 95% interval, which needs 19."
-    return f"A prediction’s 95% interval is ±{rounded(card.margin)}, which held at least that share of the held-out errors."
+    return f"A prediction’s 95% interval is ±{rounded(card.margin)}, which held at least 95% of the held-out errors."
 
 
 def _prepared(card: Card) -> list[str]:
