@@ -36,7 +36,12 @@ def read_sound(source: Path | BinaryIO, name: str | None = None) -> Sound:
 
 def read_mono(source: Path | BinaryIO, name: str | None = None) -> Mono:
     """Decode a file block by block and mix it down, in little memory however long it is. It refuses the same files."""
-    return mix_down(_read(source, name, _BLOCK))
+    return mix_down(read_blocks(source, name))
+
+
+def read_blocks(source: Path | BinaryIO, name: str | None = None) -> Iterator[Sound]:
+    """A file's consecutive stretches, each decoded when it is asked for. It refuses the same files."""
+    return _read(source, name, _BLOCK)
 
 
 def probe(source: Path | BinaryIO, name: str | None = None) -> tuple[int, int]:

@@ -15,6 +15,10 @@ class TooLittleSoundError(InputError):
     """The file is undamaged, but it is silent or too short for what was asked."""
 
 
+class TooLongError(InputError):
+    """The file lasts longer than is decoded."""
+
+
 def check(frames: int, channels: int, rate: int, *, whole: bool = True) -> None:
     """Raise InputError for a sound of this size, before it is read. `whole` means that it is to be held in memory."""
     if not MIN_RATE <= rate <= MAX_RATE:
@@ -22,7 +26,7 @@ def check(frames: int, channels: int, rate: int, *, whole: bool = True) -> None:
     if channels > MAX_CHANNELS:
         raise InputError(f"it has {channels} channels and the limit is {MAX_CHANNELS}. Export the ones you need.")
     if frames > MAX_SECONDS * rate:
-        raise InputError(f"it lasts more than {MAX_SECONDS / 3600:g} hours. Cut out the part you need.")
+        raise TooLongError(f"it lasts more than {MAX_SECONDS / 3600:g} hours. Cut out the part you need.")
     if whole and frames * channels > MAX_SAMPLES:
         minutes = MAX_SAMPLES / channels / rate / 60
         raise InputError(
