@@ -21,18 +21,23 @@ def find_chromium(playwright):
     return next(filter(None, on_path), own if Path(own).exists() else None)
 
 
-def launch_chromium(playwright):
-    return playwright.chromium.launch(executable_path=find_chromium(playwright), args=_ARGUMENTS)
+def launch_chromium(playwright, arguments=()):
+    return playwright.chromium.launch(executable_path=find_chromium(playwright), args=[*_ARGUMENTS, *arguments])
 
 
 @pytest.fixture(scope="module")
-def browser():
+def browser_arguments():
+    return []
+
+
+@pytest.fixture(scope="module")
+def browser(browser_arguments):
     # Playwright keeps an event loop in this thread, which Django mistakes for asynchronous code.
     with pytest.MonkeyPatch.context() as patch, sync_playwright() as playwright:
         patch.setenv("DJANGO_ALLOW_ASYNC_UNSAFE", "1")
         if not find_chromium(playwright):
             pytest.skip("Chromium is not installed")
-        chromium = launch_chromium(playwright)
+        chromium = launch_chromium(playwright, browser_arguments)
         yield chromium
         chromium.close()
 

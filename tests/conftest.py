@@ -2,7 +2,7 @@ import os
 
 import pytest
 
-from tests.browser import browser  # noqa: F401
+from tests.browser import browser, browser_arguments  # noqa: F401
 from tests.server import server  # noqa: F401
 
 

@@ -8,17 +8,14 @@ from earmark_studies.models import Run
 from earmark_studies.runs import queue
 from earmark_studies.wording import some
 
-MOST_MODELS = 12
-
 
 def ask_for_comparison(models: Sequence[TrainedModel]) -> Run:
     """The models share a project, because everyone in it can read the comparison."""
     models = list(dict.fromkeys(models))
-    if not 2 <= len(models) <= MOST_MODELS:
-        raise InputError(f"Choose 2 to {MOST_MODELS} models to compare.")
+    if len(models) < 2:
+        raise InputError("Choose two or more models to compare.")
     if len({model.run.project_id for model in models}) > 1:
         raise InputError("These models are in different projects. Choose models of one project.")
-    methods = some([model.card["method"] for model in models], 6)
     targets = some(list(dict.fromkeys(f"“{model.card['target']}”" for model in models)))
     settings = {"models": [model.pk for model in models]}
-    return queue.enqueue("compare", f"Compare {methods} on {targets}", models[0].run.project, settings)
+    return queue.enqueue("compare", f"Compare {len(models)} models of {targets}", models[0].run.project, settings)

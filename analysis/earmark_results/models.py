@@ -1,5 +1,7 @@
 from django.db import models
+from django.urls import reverse
 
+from earmark_analysis.learning.card import Card
 from earmark_studies.models import Project, Run, randoms
 
 
@@ -32,8 +34,8 @@ class ImportedTable(models.Model):
 class TrainedModel(models.Model):
     """A model's folder is its run's files; `card` is a copy of the card there.
 
-    `page_key` is the secret in the address of its published page. `reported_worth` has the classes' qualities and
-    prices as its report shows them, once they have been changed.
+    `page_key` is the secret in the address of its published page, and `page` has that page's texts. `reported_worth`
+    has the classes' qualities and prices as its report shows them, once they have been changed.
     """
 
     project_path = "run__project"
@@ -42,6 +44,7 @@ class TrainedModel(models.Model):
     title = models.CharField(max_length=300)
     card = models.JSONField()
     page_key = models.CharField(max_length=16, null=True, unique=True)
+    page = models.JSONField(default=dict)
     reported_worth = models.JSONField(null=True)
 
     class Meta:
@@ -64,7 +67,10 @@ class TrainedModel(models.Model):
     @property
     def page_path(self) -> str | None:
         """Where its page is on this server, if it is published."""
-        return self.page_key and f"/m/{self.page_key}/"
+        return self.page_key and reverse("published", args=[self.page_key])
+
+    def read_card(self) -> Card:
+        return Card.model_validate(self.card)
 
     def publish(self) -> None:
         """Open its page to anyone who has the address. A page that is open already keeps its address."""

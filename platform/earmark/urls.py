@@ -22,5 +22,8 @@ urlpatterns = [
     path("healthz", health),
     path("api/v1/schema/", SpectacularAPIView.as_view()),
     path("api/v1/", include("earmark_results.api")),
+    path("api/v1/", include("earmark_results.training_api")),
+    path("api/v1/", include("earmark_results.models_api")),
+    path("m/", include("earmark_results.published.views")),
     path("admin/", admin.site.urls),
 ]

@@ -10,6 +10,7 @@ from django.test import Client
 from earmark_results.models import ImportedTable, TrainedModel
 from earmark_studies.admin.base import ScopedAdmin
 from earmark_studies.models import Clip, Membership, Project, Run, Study
+from tests.research.trained import store, trained
 
 
 @pytest.fixture
@@ -17,7 +18,7 @@ def pages(researcher, clips):
     study = researcher.create(clips, title="Secret title")
     run = study.runs.get()
     table = ImportedTable.objects.create(project=study.project, name="Secret table")
-    model = TrainedModel.objects.create(run=run, title="Secret model", card={"notice": "", "summary": ""})
+    model = store(trained())
     rows = {type(row): row for row in (study, clips, run, table, model)}
     values = {"clip": clips.clips.first().pk, "part": study.parts.get().pk, "kind": "rating"}
     values["number"] = values["part"]

@@ -11,6 +11,11 @@ class Migration(migrations.Migration):
     operations = [
         migrations.AddField(
             model_name="trainedmodel",
+            name="page",
+            field=models.JSONField(default=dict),
+        ),
+        migrations.AddField(
+            model_name="trainedmodel",
             name="page_key",
             field=models.CharField(max_length=16, null=True, unique=True),
         ),
