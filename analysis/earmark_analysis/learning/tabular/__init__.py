@@ -1,0 +1,1 @@
+"""What the methods on descriptor tables share, their searches for descriptors, and their papers' reports."""
