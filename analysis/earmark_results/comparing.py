@@ -8,12 +8,14 @@ from earmark_studies.models import Run
 from earmark_studies.runs import queue
 from earmark_studies.wording import some
 
+MOST_MODELS = 50
+
 
 def ask_for_comparison(models: Sequence[TrainedModel]) -> Run:
     """The models share a project, because everyone in it can read the comparison."""
     models = list(dict.fromkeys(models))
-    if len(models) < 2:
-        raise InputError("Choose two or more models to compare.")
+    if not 2 <= len(models) <= MOST_MODELS:
+        raise InputError(f"Choose 2 to {MOST_MODELS} models to compare.")
     if len({model.run.project_id for model in models}) > 1:
         raise InputError("These models are in different projects. Choose models of one project.")
     targets = some(list(dict.fromkeys(f"“{model.card['target']}”" for model in models)))

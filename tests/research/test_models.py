@@ -104,7 +104,7 @@ def test_models_are_compared_and_a_deleted_one_takes_its_comparisons(researcher,
     def compare(*models):
         return researcher.client.post(LIST, {"models": [each.pk for each in models]}, follow=True).text
 
-    assert "Choose two or more" in compare(model, model)
+    assert "Choose 2 to" in compare(model, model)
     assert "different projects" in compare(model, stranger)
     compare(model, twin)
     run = researcher.work()
