@@ -9,6 +9,8 @@ from earmark_analysis.audio.mono import Samples, padded
 
 SAMPLES_AT_ONCE = 2**17
 """Of windowed frames: few enough to stay in the processor's cache."""
+MEL_CORNER = 700.0
+"""The HTK mel scale is a multiple of log(700 + f)."""
 
 
 @cache
@@ -68,9 +70,14 @@ def to_decibels(powers: np.ndarray, range_db: float) -> np.ndarray:
     return powers
 
 
-def mel_filters(hz: np.ndarray, bands: int, low: float, high: float) -> np.ndarray:
-    """(bins, bands): triangles of equal area. The HTK mel scale is a multiple of log(700 + f)."""
-    edges = np.geomspace(700 + low, 700 + high, bands + 2) - 700
+def band_edges(bands: int, low: float, high: float, corner: float = MEL_CORNER) -> np.ndarray:
+    """The feet and peaks of overlapping triangles, equally spaced in log(`corner` + f)."""
+    return np.geomspace(corner + low, corner + high, bands + 2) - corner
+
+
+def mel_filters(hz: np.ndarray, bands: int, low: float, high: float, corner: float = MEL_CORNER) -> np.ndarray:
+    """(bins, bands): triangles of equal area."""
+    edges = band_edges(bands, low, high, corner)
     below, centre, above = edges[:-2], edges[1:-1], edges[2:]
     triangles = np.minimum((hz[:, None] - below) / (centre - below), (above - hz[:, None]) / (above - centre))
     return np.maximum(triangles, 0) * 2 / (above - below)
