@@ -3,16 +3,14 @@
 A model takes part by naming the lookup from itself to its project as `project_path`. Administrators reach everything.
 """
 
-from typing import Any, TypeVar
+from typing import Any
 
 from django.db.models import Model, QuerySet
 
 from earmark_studies.models import Membership, Project
 
-M = TypeVar("M", bound=Model)
 
-
-def reachable(user: Any, model: type[M], *, edit: bool = False) -> QuerySet[M]:
+def reachable[M: Model](user: Any, model: type[M], *, edit: bool = False) -> QuerySet[M]:
     """The rows of `model` that `user` may see, or with `edit`, change."""
     rows = model._default_manager.all()
     if not user.is_active:

@@ -6,13 +6,11 @@ from collections.abc import Callable, Hashable, Mapping, Sequence
 from itertools import compress, repeat
 from math import ceil
 from random import Random
-from typing import TypeVar
 
 from earmark_analysis.errors import InputError
 from earmark_studies.design.part import ListeningSettings
 from earmark_studies.kinds.base import Item
 
-T = TypeVar("T")
 Load = int
 """How well an item is covered. The lowest is handed out first, and an item without one counts as 0."""
 Strata = Sequence[Mapping[str, tuple[int, Item]]]
@@ -47,7 +45,7 @@ def williams_row(size: int, row: int) -> list[int]:
     return order[::-1] if size % 2 and row // size % 2 else order
 
 
-def shuffle_apart(things: Sequence[T], group: Callable[[T], Hashable], random: Random) -> list[T]:
+def shuffle_apart[T](things: Sequence[T], group: Callable[[T], Hashable], random: Random) -> list[T]:
     """Shuffle so that no two neighbours are in the same group."""
     left = list(things)
     counts = Counter(map(group, left))
@@ -77,7 +75,7 @@ def order_of(size: int, order: str, slot: int, random: Random) -> list[int]:
     return williams_row(size, slot) if order == "williams" else list(range(size))
 
 
-def in_order(things: Sequence[T], order: str, slot: int, random: Random) -> list[T]:
+def in_order[T](things: Sequence[T], order: str, slot: int, random: Random) -> list[T]:
     return [things[index] for index in order_of(len(things), order, slot, random)]
 
 

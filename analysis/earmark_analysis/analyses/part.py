@@ -3,7 +3,6 @@
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from importlib.metadata import version
-from typing import TypeVar
 
 import pandas as pd
 
@@ -12,8 +11,6 @@ from earmark_analysis.report.description import Report, Section
 INTERVAL = {"low": "95% low", "high": "95% high"}
 """The headings of an interval's columns in a table that is shown."""
 SIGNIFICANT = 0.05
-
-_Result = TypeVar("_Result")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -27,7 +24,7 @@ class Part:
     record: dict[str, str] = field(default_factory=dict)
 
 
-def stacked(results: Mapping[str, _Result], make: Callable[[_Result], pd.DataFrame]) -> pd.DataFrame:
+def stacked[Result](results: Mapping[str, Result], make: Callable[[Result], pd.DataFrame]) -> pd.DataFrame:
     """One table from each question's own, with the question in the first column."""
     parts = {question: make(result) for question, result in results.items()}
     return pd.concat(parts, names=["question", None]).reset_index(level=0).reset_index(drop=True)

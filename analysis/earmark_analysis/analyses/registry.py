@@ -1,7 +1,6 @@
 """Analyses by name."""
 
 from collections.abc import Callable
-from typing import TypeVar
 
 from earmark_analysis.errors import InputError
 from earmark_analysis.report.description import Report
@@ -11,13 +10,11 @@ Analysis = Callable[..., Report]
 
 ANALYSES: dict[str, Analysis] = {}
 
-_Function = TypeVar("_Function", bound=Analysis)
 
-
-def register(name: str) -> Callable[[_Function], _Function]:
+def register[Function: Analysis](name: str) -> Callable[[Function], Function]:
     """Make the decorated function the analysis that `--kind` and a kind of test know as `name`."""
 
-    def add(function: _Function) -> _Function:
+    def add[Function: Analysis](function: Function) -> Function:
         ANALYSES[name] = function
         return function
 

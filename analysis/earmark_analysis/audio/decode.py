@@ -90,7 +90,7 @@ def _libsndfile(file: BinaryIO) -> soundfile.SoundFile | None:
         # A damaged header can point anywhere, and an exception has no way out through libsndfile.
         try:
             file.seek(offset, whence)
-        except (OSError, ValueError, OverflowError):
+        except OSError, ValueError, OverflowError:
             file.seek(0, os.SEEK_END)
 
     try:
@@ -128,7 +128,7 @@ def _read(source: Path | BinaryIO, name: str | None, block: int | None) -> Itera
             )
 
 
-def _read_with_libsndfile(reader: soundfile.SoundFile, block: int | None) -> Generator[Sound, None, None]:
+def _read_with_libsndfile(reader: soundfile.SoundFile, block: int | None) -> Generator[Sound]:
     with reader:
         limits.check(reader.frames, reader.channels, reader.samplerate, whole=not block)
         size = block // reader.channels if block else reader.frames

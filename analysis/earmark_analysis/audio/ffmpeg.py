@@ -21,7 +21,7 @@ _OPTIONS = {
 _LENGTH_IS_GUESSED = {"mp3", "aac", "amr", "wav", "w64"}
 
 
-def read(file: BinaryIO, block: int | None) -> Generator[Sound, None, None]:
+def read(file: BinaryIO, block: int | None) -> Generator[Sound]:
     """Decode the first audio track, in blocks of about `block` samples or as one."""
     with _track(file) as track:
         rate, channels = track.codec_context.sample_rate, track.codec_context.channels
@@ -58,7 +58,7 @@ def _track(file: BinaryIO) -> Iterator[Any]:
     def seek(offset: int, whence: int) -> int:
         try:
             file.seek(offset, whence)
-        except (OSError, ValueError, OverflowError):
+        except OSError, ValueError, OverflowError:
             return -1
         return file.tell()
 

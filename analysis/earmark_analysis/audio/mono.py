@@ -37,7 +37,7 @@ class Tape:
     def __len__(self) -> int:
         return len(self.span)
 
-    def __getitem__(self, part: slice) -> "Tape":
+    def __getitem__(self, part: slice) -> Tape:
         return Tape(self.store, self.span[part])
 
     def __array__(self, dtype: Any = None, copy: bool | None = None) -> np.ndarray:
@@ -60,10 +60,10 @@ class Mono:
     def duration(self) -> float:
         return len(self.samples) / self.rate
 
-    def part(self, start: float, end: float) -> "Mono":
+    def part(self, start: float, end: float) -> Mono:
         return replace(self, samples=self.samples[round(start * self.rate) : round(end * self.rate)])
 
-    def resampled(self, rate: int) -> "Mono":
+    def resampled(self, rate: int) -> Mono:
         if rate == self.rate:
             return self
         stream = soxr.ResampleStream(self.rate, rate, 1, quality="VHQ")

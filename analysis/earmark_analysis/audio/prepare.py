@@ -5,7 +5,6 @@ from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass
-from typing import TypeVar
 
 import numpy as np
 
@@ -23,8 +22,6 @@ CEILING_DB = -1.0
 _LARGE_GAIN_DB = 30
 _THREADS = 2
 _MEASURING_SHARE = 0.4
-
-T = TypeVar("T")
 
 
 @dataclass(frozen=True)
@@ -87,7 +84,7 @@ def prepare_all(
         yield result
 
 
-def _in_threads(work: Callable[..., T], items: Iterable[tuple]) -> Iterator[T]:
+def _in_threads[T](work: Callable[..., T], items: Iterable[tuple]) -> Iterator[T]:
     """Like `Executor.map`, but only a few items ahead of the consumer, so results never pile up."""
     pool = ThreadPoolExecutor(_THREADS, thread_name_prefix="prepare")
     pending: deque[Future[T]] = deque()

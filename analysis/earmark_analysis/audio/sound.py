@@ -50,13 +50,13 @@ class Sound:
     def is_silent(self) -> bool:
         return self.peak < 10 ** (SILENCE_DB / 20)
 
-    def mono(self) -> "Sound":
+    def mono(self) -> Sound:
         """The mean of the channels, still of shape (frames, 1)."""
         if self.channels == 1:
             return self
         return Sound(np.einsum("fc->f", self.samples) / self.channels, self.rate)
 
-    def resampled(self, rate: int) -> "Sound":
+    def resampled(self, rate: int) -> Sound:
         """The same sound at another rate, by soxr at its very high quality."""
         if rate == self.rate:
             return self

@@ -40,7 +40,7 @@ class Source:
     open: Callable[[], BinaryIO]
 
     @classmethod
-    def at(cls, path: Path, name: str | None = None) -> "Source":
+    def at(cls, path: Path, name: str | None = None) -> Source:
         return cls(name or path.name, "", partial(_open, path))
 
 
@@ -72,7 +72,7 @@ class Features:
     `table.attrs["method"]` says in words what was computed.
     """
 
-    table: "pd.DataFrame"
+    table: pd.DataFrame
     failures: dict[str, str]
     warnings: dict[str, str]
 

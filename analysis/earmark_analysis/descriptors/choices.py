@@ -61,7 +61,7 @@ class Choices(BaseModel):
         default=0.2, ge=0.05, le=7200, title="Slice length (s)", description="Used with slices."
     )
 
-    def descriptors(self) -> "DescriptorSet":
+    def descriptors(self) -> DescriptorSet:
         """The set with these settings. Raises `InputError` if they do not fit together."""
         from earmark_analysis.descriptors.mfcc import PRESETS
         from earmark_analysis.descriptors.registry import DESCRIPTOR_SETS

@@ -6,14 +6,10 @@ from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Executor, ProcessPoolExecutor, ThreadPoolExecutor, wait
 from itertools import islice
-from typing import TypeVar
 
 from threadpoolctl import threadpool_limits
 
 from earmark_analysis.progress import Progress
-
-Item = TypeVar("Item")
-Result = TypeVar("Result")
 
 AHEAD = 8
 """Clips in hand for each job."""
@@ -23,7 +19,7 @@ def cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
-def in_order(
+def in_order[Item, Result](
     work: Callable[[Item], Result],
     items: Sequence[Item],
     progress: Progress,

@@ -3,13 +3,11 @@
 from collections.abc import Callable, Hashable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 
 from earmark_analysis.learning.inputs import Input
-
-Derived = TypeVar("Derived")
 
 
 @dataclass(frozen=True)
@@ -29,10 +27,10 @@ class Clips:
         """A new array with one entry for each clip, of an input whose arrays all have one shape."""
         return np.stack(list(self.arrays[wanted]))
 
-    def take(self, rows: np.ndarray) -> "Clips":
+    def take(self, rows: np.ndarray) -> Clips:
         return Clips({each: [arrays[row] for row in rows] for each, arrays in self.arrays.items()})
 
-    def derived(self, make: Callable[["Clips"], Derived]) -> Derived:
+    def derived[Derived](self, make: Callable[[Clips], Derived]) -> Derived:
         """`make(self)`, computed once."""
         if make not in self._derived:
             self._derived[make] = make(self)
@@ -67,10 +65,10 @@ class Dataset:
         count = len(self.labels)
         return self.labels.argsort(kind="stable").argsort() * int(np.clip(count // 5, 1, 5)) // count
 
-    def take(self, rows: np.ndarray) -> "Dataset":
+    def take(self, rows: np.ndarray) -> Dataset:
         return Dataset(self.clips.take(rows), self.labels[rows], self.classes, self.groups[rows])
 
-    def without(self, rows: np.ndarray | Sequence[int] = ()) -> "Training":
+    def without(self, rows: np.ndarray | Sequence[int] = ()) -> Training:
         return Training(self, np.asarray(rows, dtype=int))
 
 

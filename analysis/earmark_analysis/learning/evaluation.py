@@ -5,7 +5,6 @@ import time
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import CancelledError
 from dataclasses import dataclass, field
-from typing import TypeVar
 
 import numpy as np
 
@@ -16,9 +15,6 @@ from earmark_analysis.learning.methods.base import Method, Weights
 from earmark_analysis.learning.regression_scores import score_values
 from earmark_analysis.learning.scores import score
 from earmark_analysis.progress import Progress, silent, span
-
-Item = TypeVar("Item")
-Done = TypeVar("Done")
 
 HELD_OUT = Protocol(name="held_out", title="Held out")
 PAPER_SPLIT = Protocol(name="paper_split", title="Paper’s split")
@@ -89,7 +85,7 @@ def scores_of(data: Dataset, rows: np.ndarray, folds: np.ndarray, predicted: np.
     return score_values(truth, predicted, np.divide(*left), groups, cross_validated=several)
 
 
-def each_fit(
+def each_fit[Item, Done](
     method: Method, work: Callable[[Item, Progress], Done], items: Sequence[Item], progress: Progress, step: str
 ) -> Iterator[Done]:
     """`work` on each item, in order, and on every core where the method gains from that."""

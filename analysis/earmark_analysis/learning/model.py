@@ -65,7 +65,7 @@ class Model:
         found = [self._predict(self._cut(mono, each), each.start, each.end) for each in self._pieces(mono)]
         return found or [self.predict(mono)]
 
-    def with_worth(self, worth: Worth) -> "Model":
+    def with_worth(self, worth: Worth) -> Model:
         """The same model with other qualities or prices for its classes. Those that `worth` lacks stay."""
         merged = checked_worth({**self.card.worth, **worth}, self.card.classes)
         return replace(self, card=self.card.model_copy(update={"worth": merged}))

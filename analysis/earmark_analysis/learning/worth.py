@@ -39,7 +39,7 @@ class Unseen:
     guesses: np.ndarray
 
     @classmethod
-    def of(cls, card: Card, name: str) -> "Unseen":
+    def of(cls, card: Card, name: str) -> Unseen:
         truth = expected(np.eye(len(card.classes)), card.worth[name], card.classes)
         return cls(truth, np.array(card.evaluation.unseen) @ truth, (truth.sum() - truth) / (len(truth) - 1))
 

@@ -40,7 +40,7 @@ class Plot:
 
     name: str
     caption: str
-    draw: Callable[["Figure"], None]
+    draw: Callable[[Figure], None]
     size: tuple[float, float] = (6.5, 3.2)
 
 

@@ -10,7 +10,7 @@ Step = Callable[[], None]
 _inherited: list[Step] = []
 
 
-def run_steps(steps: Sequence[Step], jobs: int) -> Generator[None, None, None]:
+def run_steps(steps: Sequence[Step], jobs: int) -> Generator[None]:
     """Yield once for each step that is done. Up to `jobs` run at once on Linux, where forking is safe."""
     if min(jobs, len(steps)) < 2 or sys.platform != "linux":
         yield from (step() for step in steps)

@@ -55,7 +55,7 @@ class Tally:
         used = self.counts > 0
         return used.argmax(axis=1), used.shape[1] - 1 - used[:, ::-1].argmax(axis=1)
 
-    def narrowed(self, first: int, last: int) -> "Tally":
+    def narrowed(self, first: int, last: int) -> Tally:
         """The same ratings, with those beyond the categories `first` and `last` counted in them."""
         return replace(
             self, categories=self.categories[first : last + 1], category=self.category.clip(first, last) - first

@@ -65,7 +65,7 @@ def read_sheets(path: Path, name: str, encoding: str | None = None) -> list[Shee
     encoding = encoding or chardet.detect(data, max_bytes=max(len(data), 1))["encoding"] or ""
     try:
         text = data.decode(encoding).removeprefix(BOM).rstrip("\0")
-    except (LookupError, ValueError):
+    except LookupError, ValueError:
         raise InputError(f"{name} {complaint}. Save it as CSV in UTF-8, or as XLSX.") from None
     if "\0" in text:
         line = text.count("\n", 0, text.index("\0")) + 1

@@ -121,7 +121,7 @@ def _check_out(out: Path, inputs: list[Path | None]) -> None:
         raise InputError(f"--out would overwrite {out}, which the report is to read. Give another name.")
 
 
-def _choices(given: dict[str, Any]) -> "Choices":
+def _choices(given: dict[str, Any]) -> Choices:
     from pydantic import ValidationError
 
     from earmark_analysis.descriptors.choices import Choices
@@ -143,7 +143,7 @@ def _choices(given: dict[str, Any]) -> "Choices":
     return choices
 
 
-def _sources(paths: tuple[Path, ...]) -> list["Source"]:
+def _sources(paths: tuple[Path, ...]) -> list[Source]:
     """A clip is named by its path as given or, when one folder is all that was given, by its path inside it."""
     from earmark_analysis.audio.files import find_audio
     from earmark_analysis.descriptors.batch import Source

@@ -13,7 +13,7 @@ if TYPE_CHECKING:
     from earmark_studies.models import Study
 
 
-def find_study(slug: str) -> "Study":
+def find_study(slug: str) -> Study:
     from earmark import database
 
     database.open_database()

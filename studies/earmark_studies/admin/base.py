@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import wraps
-from typing import Any, ClassVar, TypeVar
+from typing import Any, ClassVar
 from urllib.parse import quote
 
 from django.contrib import admin, messages
@@ -26,7 +26,6 @@ from earmark_analysis.tables.write import csv_chunks
 from earmark_studies import access
 from earmark_studies.models import Project
 
-M = TypeVar("M", bound=Model)
 View = Callable[..., HttpResponseBase | None]
 Panel = Callable[[HttpRequest, Any], tuple[str, dict[str, Any]]]
 """Given a request and a row, names a template that is shown on the row's page, and its context."""
@@ -157,7 +156,7 @@ def is_key(text: str) -> bool:
     return text.isascii() and text.isdecimal() and len(text) < 19
 
 
-def find(request: HttpRequest, model: type[M], pk: object, *, edit: bool = False) -> M:
+def find[M: Model](request: HttpRequest, model: type[M], pk: object, *, edit: bool = False) -> M:
     """A row that is out of the researcher's reach is not found."""
     row = access.reachable(request.user, model, edit=edit).filter(pk=pk).first() if is_key(str(pk)) else None
     if row is None:

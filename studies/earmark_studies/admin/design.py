@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from functools import cache
-from typing import Any, TypeVar
+from typing import Any
 
 from django.db.models import Max
 from django.http import Http404, HttpRequest, HttpResponse
@@ -20,8 +20,6 @@ from earmark_studies.design.study import StudySettings
 from earmark_studies.kinds import all_kinds, get_kind
 from earmark_studies.models import ClipSet, Part, Study
 
-M = TypeVar("M", bound=BaseModel)
-
 
 class _Clips(Settings):
     clips: int = Field(title="Clips")
@@ -30,7 +28,7 @@ class _Clips(Settings):
     )
 
 
-def _edit(
+def _edit[M: BaseModel](
     request: HttpRequest, study: Study, title: str, form: SettingsForm[M], save: Callable[[M], None], intro: str = ""
 ) -> HttpResponse | None:
     if form.value:

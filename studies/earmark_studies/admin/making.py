@@ -1,7 +1,7 @@
 """Forms that make a new set of clips from a set: mixes, excerpts, joined notes and split recordings."""
 
 from collections.abc import Callable
-from typing import Literal, TypeVar
+from typing import Literal
 
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
@@ -14,8 +14,6 @@ from earmark_studies.admin.clips import ClipSetAdmin, Naming
 from earmark_studies.admin.settings_form import SettingsForm
 from earmark_studies.clips import plans
 from earmark_studies.models import ClipSet
-
-F = TypeVar("F", bound=Naming)
 
 
 class Pairing(Naming):
@@ -86,7 +84,7 @@ def split(request: HttpRequest, source: ClipSet) -> HttpResponse:
     )
 
 
-def _make(
+def _make[F: Naming](
     request: HttpRequest,
     source: ClipSet,
     model: type[F],

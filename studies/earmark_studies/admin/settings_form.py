@@ -4,7 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Annotated, Any, Generic, TypeVar
+from typing import Annotated, Any
 
 from django.http import HttpRequest, QueryDict
 from pydantic import BaseModel, TypeAdapter, ValidationError
@@ -14,7 +14,6 @@ from earmark_studies.admin.controls import Control, Select, control_for
 from earmark_studies.design.errors import inner_model, reason
 from earmark_studies.design.fields import Shape
 
-M = TypeVar("M", bound=BaseModel)
 Choices = Mapping[str, Sequence[tuple[Any, str]]]
 
 
@@ -43,7 +42,7 @@ class Group:
         values = {name: control.read(posted) for name, control in self.controls.items()}
         return {name: value for name, value in values.items() if value is not None}
 
-    def fill(self, values: Mapping[str, Any]) -> "Group":
+    def fill(self, values: Mapping[str, Any]) -> Group:
         for name, control in self.controls.items():
             info = self.model.model_fields[name]
             if name in values or info.is_required():
@@ -108,7 +107,7 @@ def _reason(detail: ErrorDetails) -> str:
     return reason(detail).removeprefix("String ")
 
 
-class SettingsForm(Generic[M]):
+class SettingsForm[M: BaseModel]:
     """Shows `stored`, or on a POST what was sent. `value` is the settings if those were valid.
 
     `choices` turns fields into lists to choose from.

@@ -2,17 +2,15 @@
 
 from collections.abc import Sequence
 from difflib import get_close_matches
-from typing import Any, TypeVar, get_args
+from typing import Any, get_args
 
 from pydantic import BaseModel, ValidationError
 from pydantic_core import ErrorDetails
 
 from earmark_analysis.errors import InputError
 
-M = TypeVar("M", bound=BaseModel)
 
-
-def validate(model: type[M], data: Any, place: str, *, also_valid: Sequence[str] = ()) -> M:
+def validate[M: BaseModel](model: type[M], data: Any, place: str, *, also_valid: Sequence[str] = ()) -> M:
     """Return the settings, or raise an InputError that names each fault's place under `place`."""
     try:
         return model.model_validate(data)

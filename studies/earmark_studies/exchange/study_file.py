@@ -165,7 +165,7 @@ def _load(data: bytes, name: str) -> dict[str, Any]:
         raise InputError(f"{name}{line}: {error.problem}. {advice}") from None
     except _TooManyError:
         raise InputError(f"{name} holds over {MOST_VALUES:,} values, the limit for a study file.") from None
-    except (yaml.YAMLError, ValueError, LookupError, AttributeError):  # the last two, from tags such as !!bool
+    except yaml.YAMLError, ValueError, LookupError, AttributeError:  # the last two, from tags such as !!bool
         keys = None
     if not isinstance(keys, dict):
         raise InputError(f"{name} is not a study file. It should be YAML text with the keys title, clips and parts.")

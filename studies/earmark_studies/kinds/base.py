@@ -4,13 +4,12 @@ from abc import ABC, abstractmethod
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from random import Random
-from typing import Any, Generic, NamedTuple, TypeVar
+from typing import Any, NamedTuple
 
 from earmark_studies.design.definition import Preset
 from earmark_studies.design.fields import Option
 from earmark_studies.design.part import ListeningSettings, PartSettings
 
-S = TypeVar("S", bound=PartSettings)
 SEVERAL = "|"
 """Joins the options of an answer that marks several. No option's value may hold it."""
 
@@ -70,7 +69,7 @@ class SimulatedListener:
         """The clip's attribute `simulated_<question>`; without one, a number from 0 to 1 fixed by the two names."""
         try:
             return float(clip.attributes[f"simulated_{question}"])
-        except (KeyError, ValueError):
+        except KeyError, ValueError:
             return Random(f"{question}/{clip.name}").betavariate(2, 2) if default is None else default
 
     def impression(self, question: str, clip: Audio) -> float:
@@ -78,7 +77,7 @@ class SimulatedListener:
         return min(1.0, max(0.0, self.planted(question, clip) + self.bias + self.random.gauss(0, self.noise)))
 
 
-class Kind(ABC, Generic[S]):
+class Kind[S: PartSettings](ABC):
     """A kind of test. Its browser module is `static/listen/kinds/<name>.js` in its folder."""
 
     name: str

@@ -1,7 +1,6 @@
 """The listener's API. A session's token is its only credential; no cookie is set or read."""
 
 import logging
-from typing import TypeVar
 
 from django.core.exceptions import RequestDataTooBig
 from django.db import DatabaseError
@@ -18,7 +17,6 @@ from earmark_studies.listening import answers, previews, sessions
 from earmark_studies.listening.state import session_state
 from earmark_studies.models import Listener, Session, Study
 
-M = TypeVar("M", bound=BaseModel)
 log = logging.getLogger(__name__)
 
 REFUSALS = {
@@ -55,7 +53,7 @@ class ListenerView(APIView):
             exc = RefusedError(503, "unavailable", "The server could not store that. Send it again in a moment.")
         return exc.response if isinstance(exc, RefusedError) else super().handle_exception(exc)
 
-    def body(self, model: type[M]) -> M:
+    def body[M: BaseModel](self, model: type[M]) -> M:
         try:
             return model.model_validate_json(self.request.body or b"{}")
         except RequestDataTooBig:

@@ -13,7 +13,7 @@ class Project(models.Model):
         return self.name
 
     @classmethod
-    def default(cls) -> "Project":
+    def default(cls) -> Project:
         """The oldest project, which commands use."""
         return cls.objects.order_by("pk").first() or cls.objects.get_or_create(name="My project")[0]
 

@@ -25,10 +25,10 @@ class Rows:
     def __len__(self) -> int:
         return len(self.y)
 
-    def take(self, rows: np.ndarray) -> "Rows":
+    def take(self, rows: np.ndarray) -> Rows:
         return Rows(self.x[rows], self.y[rows], self.classes, self.groups[rows])
 
-    def columns(self, columns: np.ndarray | list[int]) -> "Rows":
+    def columns(self, columns: np.ndarray | list[int]) -> Rows:
         return replace(self, x=self.x[:, columns])
 
     def sample(self, most: int, seed: int) -> np.ndarray:

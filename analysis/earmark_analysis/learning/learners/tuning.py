@@ -1,14 +1,11 @@
 """Choosing among learners by validation within the training rows."""
 
 from collections.abc import Sequence
-from typing import TypeVar
 
 import numpy as np
 
 from earmark_analysis.learning.learners.base import Learner, Rows
 from earmark_analysis.progress import Progress, silent, span
-
-Candidate = TypeVar("Candidate", bound=Learner)
 
 FOLDS = 3
 MOST_ROWS = 1000
@@ -22,7 +19,9 @@ def inner_folds(rows: Rows, seed: int, most: int) -> list[np.ndarray]:
     return folds if len(folds) > 1 else []
 
 
-def best_of(candidates: Sequence[Candidate], rows: Rows, seed: int, progress: Progress = silent) -> Candidate:
+def best_of[Candidate: Learner](
+    candidates: Sequence[Candidate], rows: Rows, seed: int, progress: Progress = silent
+) -> Candidate:
     """The one with the fewest wrong classes, or the least squared error. Of equals, the first."""
     if len(candidates) == 1:
         return candidates[0]

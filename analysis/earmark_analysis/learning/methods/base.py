@@ -85,7 +85,7 @@ class Method(BaseModel, ABC):
         """What the fit chose, if it chooses anything, in words that continue "It chose …"."""
         return ""
 
-    def study(self, evaluated: "Evaluated", progress: Progress = silent) -> "Study":
+    def study(self, evaluated: Evaluated, progress: Progress = silent) -> Study:
         """Its paper's own protocol, tables and figures."""
         from earmark_analysis.learning.study import Study
 

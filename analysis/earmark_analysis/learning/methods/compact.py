@@ -42,7 +42,7 @@ class Compact(SliceNetwork):
             f"{self.units} units and dropout of {self.dropout:g}, and started from random weights."
         )
 
-    def _network(self, width: int, outputs: int, learnt: Weights) -> "nn.Module":
+    def _network(self, width: int, outputs: int, learnt: Weights) -> nn.Module:
         from earmark_analysis.learning.networks.bandwise import Bandwise
 
         return Bandwise(width, outputs, self.units, self.dropout)

@@ -76,7 +76,7 @@ class ForwardSelection(TableMethod):
     def chosen(self, weights: Weights) -> str:
         return ", ".join(self.names(weights["columns"]))
 
-    def study(self, evaluated: "Evaluated", progress: Progress = silent) -> "Study":
+    def study(self, evaluated: Evaluated, progress: Progress = silent) -> Study:
         from earmark_analysis.learning.tabular.forward_study import study
 
         return study(self, evaluated, progress)

@@ -77,7 +77,7 @@ class Lstm(Network):
         except InputError as error:
             raise InputError(f"{error}\nOr do without it, by the setting descriptors=timbre.") from error
 
-    def study(self, evaluated: "Evaluated", progress: Progress = silent) -> "Study":
+    def study(self, evaluated: Evaluated, progress: Progress = silent) -> Study:
         from earmark_analysis.learning.evaluation import PAPER_SPLIT, evaluate
         from earmark_analysis.learning.networks.history import with_history
         from earmark_analysis.learning.splits import single_split
@@ -96,12 +96,12 @@ class Lstm(Network):
     def _reading(self) -> str:
         return "each clip’s descriptors as a sequence of one step"
 
-    def _schedule(self) -> "Schedule":
+    def _schedule(self) -> Schedule:
         from earmark_analysis.learning.networks.fitting import Schedule
 
         return Schedule(self.epochs, self.batch_size, self.learning_rate)
 
-    def _network(self, width: int, outputs: int, learnt: Weights) -> "nn.Module":
+    def _network(self, width: int, outputs: int, learnt: Weights) -> nn.Module:
         from earmark_analysis.learning.networks.recurrent import Recurrent
 
         return Recurrent(width, outputs, self.layers, self.units, self.dropout)

@@ -102,7 +102,7 @@ class Subsets(TableMethod):
         sizes = " to ".join(map(str, sorted({min(map(len, subsets)), max(map(len, subsets))})))
         return f"subsets of {sizes}, with {len(np.unique(np.concatenate(subsets)))} of the descriptors in all"
 
-    def study(self, evaluated: "Evaluated", progress: Progress = silent) -> "Study":
+    def study(self, evaluated: Evaluated, progress: Progress = silent) -> Study:
         from earmark_analysis.learning.tabular.subsets_study import study
 
         return study(self, self.siblings(PRESETS, Subsets), evaluated, progress)

@@ -70,7 +70,7 @@ class Ranked(TableMethod):
         found = names[0] if len(names) == 1 else f"{len(names)} descriptors, led by {names[0]}"
         return found + f", with {settings}" * bool(settings)
 
-    def study(self, evaluated: "Evaluated", progress: Progress = silent) -> "Study":
+    def study(self, evaluated: Evaluated, progress: Progress = silent) -> Study:
         from earmark_analysis.learning.tabular.timbre_study import study
 
         return study(self, self.siblings(PRESETS, Ranked), evaluated, progress)

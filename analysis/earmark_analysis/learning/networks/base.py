@@ -65,21 +65,21 @@ class Network(Method):
         return None
 
     @abstractmethod
-    def _schedule(self) -> "Schedule": ...
+    def _schedule(self) -> Schedule: ...
 
     @abstractmethod
-    def _network(self, width: int, outputs: int, learnt: Weights) -> "nn.Module":
+    def _network(self, width: int, outputs: int, learnt: Weights) -> nn.Module:
         """A new one, for pieces with `width` on their last axis, and with the layers of `learnt` if there are any."""
 
     def _pieces(self, clips: Sequence[np.ndarray]) -> list[np.ndarray]:
         """Each scaled clip as (pieces, …), in one shape."""
         return list(clips)
 
-    def _start(self, width: int, outputs: int, progress: Progress) -> "nn.Module":
+    def _start(self, width: int, outputs: int, progress: Progress) -> nn.Module:
         return self._network(width, outputs, {})
 
     def _train(
-        self, network: "nn.Module", pieces: np.ndarray, truth: np.ndarray, loss: "Loss", progress: Progress
+        self, network: nn.Module, pieces: np.ndarray, truth: np.ndarray, loss: Loss, progress: Progress
     ) -> list[float]:
         from earmark_analysis.learning.networks.fitting import descend
 

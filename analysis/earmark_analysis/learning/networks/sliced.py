@@ -19,7 +19,7 @@ class SliceNetwork(Network):
     gamma: Gamma = 0.0
 
     @property
-    def variants(self) -> list["SliceNetwork"]:
+    def variants(self) -> list[SliceNetwork]:
         """The others that its report compares it with."""
         return []
 
@@ -35,7 +35,7 @@ class SliceNetwork(Network):
             "A clip’s output is the mean of its slices’."
         )
 
-    def study(self, evaluated: "Evaluated", progress: Progress = silent) -> "Study":
+    def study(self, evaluated: Evaluated, progress: Progress = silent) -> Study:
         from earmark_analysis.learning.networks.slice_study import slice_study
 
         return slice_study(self, evaluated, progress)
@@ -48,7 +48,7 @@ class SliceNetwork(Network):
     def _peak_rate(self) -> float:
         return self.learning_rate
 
-    def _schedule(self) -> "Schedule":
+    def _schedule(self) -> Schedule:
         from earmark_analysis.learning.networks.fitting import Schedule
 
         return Schedule(self.epochs, self.batch_size, self._peak_rate, WEIGHT_DECAY, annealed=True)

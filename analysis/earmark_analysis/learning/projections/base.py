@@ -61,7 +61,7 @@ class Projection(Method):
         squared = np.square(positions[:, None] - weights["centroids"]).sum(axis=2)
         return np.where(np.isnan(squared), -np.inf, -squared)
 
-    def study(self, evaluated: "Evaluated", progress: Progress = silent) -> "Study":
+    def study(self, evaluated: Evaluated, progress: Progress = silent) -> Study:
         from earmark_analysis.learning.projections.study import study
 
         return study(evaluated, progress)

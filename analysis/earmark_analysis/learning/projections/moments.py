@@ -37,11 +37,11 @@ class Moments:
     products: np.ndarray
 
     @classmethod
-    def of(cls, data: Dataset) -> "Moments":
+    def of(cls, data: Dataset) -> Moments:
         clips, member = data.clips.derived(ClipFrames), np.eye(len(data.classes))[data.labels].T
         return cls(member @ clips.counts, member @ clips.sums, clips.products)
 
-    def __sub__(self, other: "Moments") -> "Moments":
+    def __sub__(self, other: Moments) -> Moments:
         return Moments(self.counts - other.counts, self.sums - other.sums, self.products - other.products)
 
     @cached_property

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from importlib.util import find_spec
-from typing import Annotated, Literal, TypeVar
+from typing import Annotated, Literal
 
 import numpy as np
 from pydantic import Field
@@ -16,8 +16,6 @@ from earmark_analysis.learning.inputs import Summary
 from earmark_analysis.learning.learners.base import Learner, Rows, nested, part
 from earmark_analysis.learning.learners.scaling import fit_scaling, scaled
 from earmark_analysis.learning.methods.base import Method, Weights
-
-Sibling = TypeVar("Sibling", bound="TableMethod")
 
 POOLS = {
     "timbre": (Summary(Timbre()),),
@@ -68,7 +66,9 @@ class TableMethod(Method):
         scaling = fit_scaling(table)
         return Rows(scaled(scaling, table), data.labels, len(data.classes), data.groups), scaling
 
-    def siblings(self: Sibling, presets: Sequence[Sibling], family: type[Sibling]) -> list[Sibling]:
+    def siblings[Sibling: TableMethod](
+        self: Sibling, presets: Sequence[Sibling], family: type[Sibling]
+    ) -> list[Sibling]:
         """`presets` with this method in place of its own, and its values for the settings of the whole `family`."""
         shared = self.model_dump(include=set(family.model_fields))
         return [self if each.name == self.name else each.model_copy(update=shared) for each in presets]

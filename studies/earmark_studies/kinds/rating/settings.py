@@ -46,7 +46,7 @@ class RatingQuestion(Question):
             return keys
         try:
             low, high, step = float(keys["min"]), float(keys["max"]), float(keys.get("step", 1))
-        except (KeyError, TypeError, ValueError):
+        except KeyError, TypeError, ValueError:
             return keys
         if len(labels) == 2:
             step = high - low
