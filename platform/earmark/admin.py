@@ -1,9 +1,10 @@
 """Researchers' accounts. What a researcher may see is set by project, so Django's groups are not used."""
 
+from typing import Any
+
 from django.contrib import admin
 from django.contrib.auth.admin import UserAdmin
 from django.contrib.auth.models import Group, User
-from django.forms import ModelForm
 from django.http import HttpRequest
 from unfold.admin import ModelAdmin
 from unfold.forms import AdminPasswordChangeForm, UserChangeForm, UserCreationForm
@@ -22,6 +23,6 @@ class ResearcherAdmin(UserAdmin, ModelAdmin):
         (None, {"fields": ("username", "password", "first_name", "last_name", "email", "is_active", "is_superuser")}),
     )
 
-    def save_model(self, request: HttpRequest, obj: User, form: ModelForm, change: bool) -> None:
+    def save_model(self, request: HttpRequest, obj: Any, form: Any, change: bool) -> None:
         obj.is_staff = True
         super().save_model(request, obj, form, change)

@@ -79,7 +79,7 @@ def test_a_planted_value_is_recovered_with_an_interval(regressor, tmp_path):
     found, warnings = run_predict(regressor, tmp_path)
     assert found.columns.tolist() == ["clip", "predicted", "low", "high"]
     assert found["low"][0] < 1.23 < found["high"][0] < found["low"][0] + 1
-    assert found["predicted"][1] == "can't tell" and "silent.wav: the file is silent" in warnings
+    assert found["predicted"][1] == "can't tell" and "silent.wav: it is silent" in warnings
 
 
 def test_the_mislabelled_clip_is_the_worst_and_can_be_heard(classifier):
@@ -105,6 +105,8 @@ def test_a_phrase_is_recognised_note_by_note(classifier, tmp_path):
     np.testing.assert_allclose(timeline["start"], 0.25 + 0.75 * np.arange(5), atol=0.03)
     whole, _ = run_predict(classifier, tmp_path / "phrase.wav")
     assert timeline["p_dull"].min() < whole["p_dull"][0] < timeline["p_dull"].max()
+    model, phrase = load_model(classifier), read_mono(tmp_path / "phrase.wav")
+    assert model.predict(phrase, model.timeline(phrase)) == model.predict(phrase)
 
 
 def test_a_long_note_amid_the_rooms_noise_is_still_recognised(classifier):

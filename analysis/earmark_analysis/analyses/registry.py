@@ -14,7 +14,7 @@ ANALYSES: dict[str, Analysis] = {}
 def register[Function: Analysis](name: str) -> Callable[[Function], Function]:
     """Make the decorated function the analysis that `--kind` and a kind of test know as `name`."""
 
-    def add[Function: Analysis](function: Function) -> Function:
+    def add(function: Function) -> Function:
         ANALYSES[name] = function
         return function
 

@@ -163,7 +163,7 @@ def _outcome(
         empty = len(spans) - len(np.unique(found["parts"]))
         labels = [(*labels[part], time) for part, time in zip(found["parts"], found["times"].tolist(), strict=True)]
     else:
-        empty = np.isnan(found["values"]).all(axis=1).sum()
+        empty = int(np.isnan(found["values"]).all(axis=1).sum())
     warning = ""
     if not spans:
         warning = f"{name}: it is too short or too faint to split, so it has no rows. Describe it whole."

@@ -1,5 +1,6 @@
 """Using a stored model. Importing this module is quick."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -35,11 +36,12 @@ class Model:
     method: Method
     weights: Weights
 
-    def predict(self, sound: Sound | Mono) -> Prediction:
+    def predict(self, sound: Sound | Mono, timeline: Sequence[Prediction] = ()) -> Prediction:
         """One prediction for a whole sound. An `InputError`, for damaged samples, continues "<name>: ".
 
         A sound much longer than the training clips is taken in pieces, and gets their mean. Pieces count by their
         length and level, so the room's noise between them counts for little. If most is unfamiliar, so is the whole.
+        The sound's `timeline`, if it is at hand, saves predicting them again.
         """
         mono = mix_down(sound)
         try:
@@ -49,8 +51,9 @@ class Model:
         pieces = self._pieces(mono) if length > LONGER * self.card.preprocessing.longest_s else []
         if not pieces:
             return self._predict(mono, 0, mono.duration)
-        pieces = pieces[:: -(-len(pieces) // MOST_PIECES)]
-        found = [self._predict(self._cut(mono, each), each.start, each.end) for each in pieces]
+        step = -(-len(pieces) // MOST_PIECES)
+        pieces = pieces[::step]
+        found = timeline[::step] or [self._predict(self._cut(mono, each), each.start, each.end) for each in pieces]
         sizes = np.array([len(own := self._cut(mono, each).samples) * peak(own) for each in pieces])
         told = np.array([not each.refusal for each in found])
         if sizes[told].sum() <= sizes.sum() / 2:

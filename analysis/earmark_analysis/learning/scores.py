@@ -23,11 +23,17 @@ def score(truth: np.ndarray, predicted: np.ndarray, groups: np.ndarray, *, cross
     right = truth == predicted
     shares, equal, balancing = sizes / len(truth), np.ones(len(truth)), 1 / sizes[truth]
     f1 = 2 * right / (sizes + np.bincount(predicted, minlength=len(sizes))[: len(sizes)])[truth] * sizes[truth]
+    commonest = float(shares.max())
     scores = []
     for metric, value, weights, chance in (
-        ("accuracy", float(right.mean()), equal, shares.max()),
+        ("accuracy", float(right.mean()), equal, commonest),
         ("balanced_accuracy", float(np.average(right, weights=balancing)), balancing, 1 / np.count_nonzero(sizes)),
-        ("weighted_f1", min(1.0, f1.mean()), equal, max(shares @ shares, 2 * shares.max() ** 2 / (1 + shares.max()))),
+        (
+            "weighted_f1",
+            min(1.0, float(f1.mean())),
+            equal,
+            max(float(shares @ shares), 2 * commonest**2 / (1 + commonest)),
+        ),
     ):
         low, high = None, None
         if len(np.unique(groups)) > 1:

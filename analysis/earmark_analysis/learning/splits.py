@@ -13,7 +13,7 @@ FOLDS = 5
 
 def stratified_folds(labels: np.ndarray, groups: np.ndarray, seed: int, most: int = FOLDS) -> list[np.ndarray]:
     """Up to `most` folds that hold each clip once, with the classes as evenly spread as the groups allow."""
-    count = min(most, len(np.unique(groups)), np.bincount(labels).max())
+    count = min(most, len(np.unique(groups)), int(np.bincount(labels).max()))
     if count < 2:
         return leave_one_out(groups)
     # Groups are renumbered at random because older scikit-learn loses the stratification when it shuffles.

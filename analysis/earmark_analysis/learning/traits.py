@@ -32,9 +32,10 @@ def trait_warnings(loaded: Loaded, data: Dataset, folds: Sequence[np.ndarray]) -
     deciding = 1 if data.classes else -1  # balanced accuracy, or R²
     warnings = []
     for trait, values in traits.items():
-        if np.ptp(values) == 0:
+        column = np.array(values, dtype=float)[:, None]
+        if np.ptp(column) == 0:
             continue
-        predicted = _predict_from(np.array(values, dtype=float)[:, None], data, folds)
+        predicted = _predict_from(column, data, folds)
         found = scores_of(data, rows, fold_of, predicted)[deciding]
         # The question is whether these clips are confounded, so having few groups must not silence the warning.
         by_clip = scores_of(replace(data, groups=rows), rows, fold_of, predicted)[deciding]

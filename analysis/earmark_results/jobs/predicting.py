@@ -9,11 +9,11 @@ from typing import Any
 from earmark_analysis.audio.decode import read_mono
 from earmark_analysis.errors import InputError
 from earmark_analysis.learning.checks import naming
+from earmark_analysis.learning.hearing import Heard, hear
 from earmark_analysis.learning.prediction import columns
 from earmark_analysis.progress import Progress
 from earmark_analysis.tables.write import write_csv
 from earmark_results import stored
-from earmark_results.hearing import Heard, hear
 from earmark_results.models import TrainedModel
 from earmark_studies import storage
 from earmark_studies.clips import uploads

@@ -13,8 +13,8 @@ from django.views.decorators.csrf import csrf_exempt
 from django.views.decorators.http import require_POST, require_safe
 
 from earmark_analysis.errors import InputError
+from earmark_analysis.learning.hearing import Heard, hear
 from earmark_analysis.learning.worth import accuracy_in_words
-from earmark_results.hearing import Heard, hear
 from earmark_results.models import TrainedModel
 from earmark_results.published import recordings, turns
 from earmark_results.published.recordings import RefusedError

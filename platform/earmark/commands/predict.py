@@ -1,6 +1,7 @@
 """`earmark predict`: what a stored model says of each audio file."""
 
 from collections.abc import Iterator
+from functools import partial
 from pathlib import Path
 
 import click
@@ -27,10 +28,10 @@ def command(folder: Path, paths: tuple[Path, ...], notes: bool, classes: Path | 
     """
     from earmark_analysis.audio.decode import read_mono
     from earmark_analysis.audio.files import find_audio
-    from earmark_analysis.audio.limits import TooLittleSoundError
     from earmark_analysis.learning.checks import naming
+    from earmark_analysis.learning.hearing import hear
     from earmark_analysis.learning.model import load_model
-    from earmark_analysis.learning.prediction import Prediction, columns
+    from earmark_analysis.learning.prediction import columns
     from earmark_analysis.tables.write import csv_chunks
 
     model = load_model(folder)
@@ -52,13 +53,11 @@ def command(folder: Path, paths: tuple[Path, ...], notes: bool, classes: Path | 
             for file in files:
                 name = file.as_posix()
                 try:
-                    sound = read_mono(file, name)
-                    found = model.timeline(sound) if notes else [model.predict(sound)]
-                except TooLittleSoundError as error:
-                    found = [Prediction(0, 0, refusal=str(error).removeprefix(f"{name}: "))]
+                    heard = hear(model, partial(read_mono, file, name), notes=notes)
                 except (InputError, OSError) as error:
                     complain(naming(name, error))
                     continue
+                found = heard.notes or [heard.whole]
                 for doubt in dict.fromkeys(filter(None, (each.refusal or each.caution for each in found))):
                     click.echo(f"Warning: {name}: {doubt}", err=True)
                 for each in found:

@@ -35,7 +35,7 @@ def histograms(figure: Figure, values: pd.DataFrame, classes: pd.Series | None) 
         edges = (np.geomspace if crowded else np.linspace)(low, high, min(30, max(8, round(2 * column.count() ** 0.5))))
         for row, (_, members, style) in enumerate(groups):
             counts = np.histogram(column[members].dropna(), edges)[0]
-            heights = 0.9 * counts / max(1, counts.max())
+            heights = 0.9 * counts / max(1, int(counts.max()))
             axes.stairs(heights - row, edges, baseline=-row, fill=True, color=style["color"])
         axes.hlines(-np.arange(len(groups)), edges[0], edges[-1], color=GREY, linewidth=0.4)
         names = [level if index % 3 == 0 else "" for level, *_ in groups]

@@ -1,4 +1,4 @@
-"""What a model says of one file, as the admin, the API and a published page all give it."""
+"""What a model says of one file, as the command, the admin, the API and a published page all give it."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -21,4 +21,5 @@ def hear(model: Model, read: Callable[[], Mono], *, notes: bool) -> Heard:
         mono = read()
     except TooLittleSoundError:
         return Heard(Prediction(0, 0, refusal="it is silent."), [])
-    return Heard(model.predict(mono), model.timeline(mono) if notes else [])
+    timeline = model.timeline(mono) if notes else []
+    return Heard(model.predict(mono, timeline), timeline)
