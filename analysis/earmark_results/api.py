@@ -1,4 +1,4 @@
-"""The researcher's API for audio descriptors, and for following the runs that compute them."""
+"""The researcher's API for audio descriptors, and for following runs."""
 
 from django.http import FileResponse, Http404
 from django.urls import path, reverse
@@ -13,6 +13,8 @@ from rest_framework.views import APIView
 from earmark_analysis.errors import InputError
 from earmark_results import asking
 from earmark_results.admin.descriptors import Describing
+from earmark_results.models import TrainedModel
+from earmark_results.training.requests import batch_of
 from earmark_studies import storage
 from earmark_studies.admin.base import find
 from earmark_studies.design.errors import validate
@@ -53,7 +55,12 @@ class RunFile(ResearcherView):
 def _state(run: Run) -> dict[str, object]:
     facts = {name: getattr(run, name) for name in ("state", "progress", "step", "summary", "notes")}
     files = {name: reverse("run_file", args=[run.pk, name]) for name in run.files}
-    return {"url": reverse("run", args=[run.pk]), **facts, "files": files}
+    state = {"url": reverse("run", args=[run.pk]), **facts, "files": files}
+    if run.job == "train":
+        comparison = batch_of(run, "compare").values_list("pk", flat=True).first()
+        state["model"] = TrainedModel.objects.filter(run=run).values_list("pk", flat=True).first()
+        state["comparison"] = comparison and reverse("run", args=[comparison])
+    return state
 
 
 urlpatterns = [

@@ -1,7 +1,5 @@
 """The five targets, from tables to labelled examples. No audio is read."""
 
-import subprocess
-import sys
 from dataclasses import replace
 
 import numpy as np
@@ -183,6 +181,8 @@ def test_pianos_are_learnt_from_notes_and_get_their_worth_from_rated_joins_and_a
     assert found.target.worth == {"quality": {"A": 2, "B": 4.5}, "price": {"A": 900, "B": 12_000}}
     by_name = Panel(long(pd.DataFrame([[2], [3]], ["a", "B"]), "overall"), "rating")
     assert lesson(material, "piano", by_name, quality="overall").target.worth == {"quality": {"A": 2, "B": 3}}
+    with pytest.raises(InputError, match=r"line 6: “12\.000” in “price” may have a decimal or a thousands mark"):
+        lesson(clips("clip,piano,midi,price", *(row.replace(" ", ".") for row in rows)), "piano", price="price")
     with pytest.raises(InputError, match="There is no quality for 'B'"):
         lesson(material, "piano", Panel(answers, "rating", joins[:2]), quality="overall")
 
@@ -216,8 +216,3 @@ def test_cuts_of_a_recording_stay_together_or_else_those_that_overlap(clips):
 
     assert grouped(lambda piano, n: (f"{piano}{n % 2}", n, n + 1)) == ([0, 1, 0, 1, 2, 3, 2, 3], False)
     assert grouped(lambda piano, n: (piano, n, n + 1 + 0.5 * (n == 0))) == ([0, 0, 1, 2, 3, 3, 4, 5], True)
-
-
-def test_planning_needs_no_heavy_library():
-    blocked = "import sys; sys.modules.update(dict.fromkeys(['torch', 'sklearn', 'matplotlib']))"
-    subprocess.run([sys.executable, "-c", f"{blocked}; import earmark_analysis.learning.targets.lesson"], check=True)

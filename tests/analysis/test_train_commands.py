@@ -90,7 +90,7 @@ def test_several_targets_from_answers_get_a_model_each_and_a_comparison(tmp_path
         (["--target", "mean", "--method", "lda"], "predicts classes, and “mean” holds values"),
         (["--target", "tone", "--set", "depth=3"], "has no setting 'depth'"),
         (["--target", "tone", "--set", "depth"], "Write KEY=VALUE"),
-        (["--target", "tone", "--labels", "scale"], "need --answers"),
+        (["--target", "tone", "--labels", "scale"], "Give --answers too"),
         (["--target", "mean", "--cut", "nan"], "'nan' is not a number"),
         (["--target", "mean", "--price", "mean"], "needs a model of classes"),
         (["--target", "tone", "--group", "player"], "no column “player”. Its columns are clip, tone, one, mean"),

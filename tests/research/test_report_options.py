@@ -9,6 +9,7 @@ from earmark_analysis.analyses import ANALYSES
 from earmark_results.models import ImportedTable
 from earmark_results.options import in_form_words, options_for
 from earmark_studies.models import Project, Run
+from tests.research.planning import planned
 from tests.research.test_results import listen, piloted, table
 
 
@@ -30,8 +31,8 @@ def test_a_cut_belongs_to_one_question_in_the_report_and_in_training(researcher,
     assert "blend: 4.0; warmth: 5.5" in researcher.read(researcher.work(), "files/report.html")
     assert "Question: warmth; Cut: 5.5" in researcher.read(study)
     for question, cut in (("blend", 4), ("warmth", 5.5)):
-        researcher.submit(study, base + "train/", {"question": question})
-        assert Run.objects.first().settings["options"]["cut"] == cut
+        researcher.submit(study, base + "train/", {"predict": f"classes:{question}"})
+        assert f"“high” above {cut}," in planned(Run.objects.first()).target.notes[0]
 
 
 def test_a_report_says_when_it_is_out_of_date(researcher, clips):

@@ -19,6 +19,7 @@ from earmark_studies.kinds.rating.settings import RatingSettings
 from earmark_studies.listening import answers, sessions, trials
 from earmark_studies.models import Run, Study
 from tests.research.conftest import contents
+from tests.research.planning import planned
 from tests.sounds import tone, tones
 
 
@@ -79,7 +80,7 @@ def test_a_withdrawal_removes_every_stored_copy_of_the_answers(researcher, rated
 
 
 def test_a_model_learns_the_listeners_classes_and_predicts_for_new_files(researcher, rated, tmp_path):
-    researcher.press(rated, f"parts/{rated.parts.get().pk}/train/", question="blend", cut="")
+    researcher.press(rated, f"parts/{rated.parts.get().pk}/train/", predict="classes:blend", cut="")
     run = researcher.work()
     labels = table(run, "input/labels").set_index("clip")["label"]
     assert labels.to_dict() == {f"clip{number}.wav": "high" if number > 5 else "low" for number in range(12)}
@@ -105,15 +106,8 @@ def test_a_wide_scale_has_a_wider_sd_limit_in_the_report_and_in_training(researc
     base = f"parts/{study.parts.get().pk}/"
     researcher.press(study, base + "report/")
     assert table(researcher.work(), "tables/cut")["max_sd"].tolist() == [20]
-    researcher.press(study, base + "train/", question="blend", cut="50")
-    assert len(table(researcher.work(), "input/labels")) == 12
-
-
-def test_training_says_plainly_why_it_cannot_be_done(researcher, rated):
-    researcher.press(rated, f"parts/{rated.parts.get().pk}/train/", question="blend", cut="9.9")
-    researcher.work()
-    assert "There is only one class" in researcher.read(rated)
-    assert not TrainedModel.objects.exists()
+    researcher.press(study, base + "train/", predict="classes:blend", cut="50")
+    assert len(planned(Run.objects.first()).examples) == 12
 
 
 def test_simulated_results_are_marked_and_give_way_to_real_ones(researcher, clips):

@@ -16,6 +16,7 @@ from earmark_analysis.tables.reading import Layout, Reading, read
 from earmark_results.asking import title_of
 from earmark_results.models import ImportedTable
 from earmark_results.options import in_form_words
+from earmark_results.training.clips import heard
 from earmark_studies import storage
 from earmark_studies.answer_table import AnswerTable
 from earmark_studies.kinds import get_kind
@@ -57,11 +58,7 @@ def _of_part(run: Run) -> Inputs:
 
 
 def stimuli_of(part: int) -> dict[str, Stimulus]:
-    """By name. Attributes that were added since count too, but none that listeners were tested under can change."""
-    rows = Stimulus.objects.filter(part=part, example=False).select_related("clip").defer("clip__waveform")
-    for row in rows:
-        row.attributes = row.clip.attributes | row.attributes
-    return {row.name: row for row in rows}
+    return {row.name: row for row in heard(part)}
 
 
 def clips_frame(clips: Iterable[Clip | Stimulus]) -> pd.DataFrame:

@@ -22,14 +22,18 @@ def command(host: str, port: int) -> None:
     password = setup.new_login()
 
     def rest() -> None:
-        for demo in DEMOS[1:]:
-            setup.set_up(demo)
-        click.echo(f"All {len(DEMOS)} demo studies are open.")
+        from earmark.demo import models
+
+        models.ask_for(DEMOS[0], first)
+        studies = [setup.set_up(demo) for demo in DEMOS[1:]]
+        for demo, study in zip(DEMOS[1:], studies, strict=True):
+            models.ask_for(demo, study)
+        click.echo(f"All {len(DEMOS)} demo studies are open. Their models appear under Models as they are trained.")
 
     def greet(url: str) -> None:
         click.echo(f"Listener link: {url}{first.listener_path}")
         click.echo(f"Admin: {url}/admin/\nUsername: {setup.USER}\nPassword: {password}")
-        click.echo("The other demo studies, their simulated listeners and their reports follow. Stop with Ctrl+C.")
+        click.echo("The other demo studies, simulated listeners, reports and models follow. Stop with Ctrl+C.")
         threading.Thread(target=rest, daemon=True).start()
 
     supervisor.serve(host, port, greet)

@@ -8,14 +8,16 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from earmark.commands.layout import WithLayout
 from earmark.commands.terminal import progress_bar
 from earmark_analysis.errors import InputError
 
 if TYPE_CHECKING:
     from earmark_analysis.learning.targets.lesson import Lesson
+    from earmark_analysis.learning.targets.wanted import Wanted
 
 _TABLE = click.Path(exists=True, dir_okay=False, path_type=Path)
-_OF_ANSWERS = ("layout", "exclude", "keep", "exclude_distant", "skip")
+_SCREENING = ("exclude", "keep", "exclude_distant", "skip")
 
 
 def _list_methods(context: click.Context, _: click.Parameter, wanted: bool) -> None:
@@ -52,7 +54,7 @@ def _number(context: click.Context, option: click.Parameter, text: str | None) -
         raise click.BadParameter(f"{error}.") from None
 
 
-@click.command("train")
+@click.command("train", cls=WithLayout)
 @click.argument("clips", type=_TABLE)
 @click.option(
     "--target",
@@ -116,19 +118,12 @@ def _number(context: click.Context, option: click.Parameter, text: str | None) -
     help="Leave out the most distant listeners of each question.",
 )
 @click.option("--skip", multiple=True, metavar="ANSWER", help="An answer that is no choice, such as 'pass'.")
-@click.option(
-    "--read",
-    "layout",
-    multiple=True,
-    metavar="KEY=VALUE",
-    callback=_pairs,
-    help="How to read the answers: an option of analyze, such as kind=categories or sheet=2nd.",
-)
 def command(out: Path, title: str, **given: Any) -> None:
     """Evaluate a model of labelled clips, then fit it to them all.
 
     CLIPS is a table whose column `clip` holds paths relative to it, or names of files under its folder. Only the audio
-    is the model's input. With several targets or methods, DIR holds a model for each, and their comparison.
+    is the model's input. With several targets or methods, DIR holds a model for each, and their comparison. The
+    options from --labels on apply to --answers.
     """
     lessons = _lessons(**given)
     from earmark_analysis.descriptors.cache import default_cache
@@ -157,49 +152,50 @@ def _lessons(
     answers: Path | None,
     seed: int,
     **given: Any,
-) -> list["Lesson"]:
+) -> list[Lesson]:
     """Every model is checked before the first is trained."""
     from earmark_analysis.learning import clip_table
     from earmark_analysis.learning.catalogue import methods_with
     from earmark_analysis.learning.compare import MOST_MODELS
     from earmark_analysis.learning.methods.registry import DEFAULT
     from earmark_analysis.learning.targets.lesson import plan
-    from earmark_analysis.learning.targets.wanted import Wanted
     from earmark_analysis.tables.layout import Layout
 
-    screening = {name: given.pop(name) for name in _OF_ANSWERS}
-    if not answers and (any(screening.values()) or given["labels"] not in (None, "attribute")):
-        raise click.UsageError("--labels, --exclude, --keep, --exclude-distant, --skip and --read need --answers.")
+    screening = {name: given.pop(name) for name in _SCREENING}
+    layout = {name: given.pop(name) for name in Layout.model_fields}
+    of_answers = screening | layout | {"labels": given["labels"] not in (None, "attribute")}
+    if not answers and (stray := [name for name, value in of_answers.items() if value]):
+        raise click.UsageError(f"--{stray[0].replace('_', '-')} applies to listeners' answers. Give --answers too.")
     learners, targets = methods_with(methods or [DEFAULT], settings), list(dict.fromkeys(targets))
     if len(learners) * len(targets) > MOST_MODELS:
         raise InputError(f"That would make {len(learners) * len(targets)} models. Ask for up to {MOST_MODELS}.")
-    layout, material = _valid(Layout, screening.pop("layout"), "--read "), clip_table.read_material(clips)
-    readings = clip_table.read_answers(answers, material, layout) if answers else []
+    material = clip_table.read_material(clips)
+    readings = clip_table.read_answers(answers, material, Layout(**layout)) if answers else []
     for sentence in dict.fromkeys(sentence for reading in readings for sentence in reading.description):
         click.echo(sentence, err=True)
 
-    lessons = []
+    lessons: list[Lesson] = []
     for target in targets:
-        wanted, panel = _valid(Wanted, given | {"target": target}, "--"), None
+        wanted, panel = _wanted(given | {"target": target}), None
         if readings:
             panel = clip_table.panel_of(clip_table.reading_for(readings, target, wanted.quality), material, **screening)
-        lessons += [plan(material, wanted, learner, panel, seed) for learner in learners]
+        lessons += map(plan(material, wanted, learners[0], panel, seed).by, learners)
     return lessons
 
 
-def _valid(model: Any, values: dict[str, Any], prefix: str) -> Any:
+def _wanted(options: dict[str, Any]) -> Wanted:
     from pydantic import ValidationError
 
+    from earmark_analysis.learning.targets.wanted import Wanted
+
     try:
-        return model.model_validate(values)
+        return Wanted.model_validate(options)
     except ValidationError as error:
         first = error.errors()[0]
-        unknown = f"There is no such key. Choose from {', '.join(model.model_fields)}"
-        reason = unknown if first["type"] == "extra_forbidden" else first["msg"]
-        raise InputError(f"{prefix}{str(first['loc'][0]).replace('_', '-')}: {reason}.") from None
+        raise InputError(f"--{str(first['loc'][0]).replace('_', '-')}: {first['msg']}.") from None
 
 
-def _folders(lessons: Sequence["Lesson"], out: Path) -> list[Path]:
+def _folders(lessons: Sequence[Lesson], out: Path) -> list[Path]:
     from earmark_analysis.report.layout import file_names
 
     if len(lessons) == 1:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from functools import partial
 from itertools import product
 
 import numpy as np
@@ -32,6 +33,7 @@ _MEANINGS = {
     (0.8, -0.6, 0.0): "silvery",
     (-0.8, 0.6, 0.0): "muddy",
 }
+_WINDS = ("flute", "clarinet", "trumpet", "oboe")
 
 
 def _duets() -> Clips:
@@ -41,9 +43,9 @@ def _duets() -> Clips:
         yield f"duet_{number + 1:02}", violin_duet(blend, number), {"simulated_blend": round(blend, 3)}
 
 
-def _winds() -> Clips:
+def _winds(each: int = 2) -> Clips:
     random = np.random.default_rng(2)
-    for number, corner in enumerate(list(product((0.2, 0.8), repeat=3)) * 2):
+    for number, corner in enumerate(list(product((0.2, 0.8), repeat=3)) * each):
         qualities = np.array(corner) + random.uniform(-0.2, 0.2, 3)
         heard = {
             f"simulated_{term}": round(float(np.clip(0.5 + 0.8 * np.dot(weights, qualities - 0.5), 0, 1)), 3)
@@ -51,18 +53,28 @@ def _winds() -> Clips:
             for term in terms.split()
         }
         heard |= {f"simulated_{a}_{b}": heard[f"simulated_{a}"] for a, b in timbre.PAIRS}
-        instrument = ("flute", "clarinet", "trumpet", "oboe")[2 * (corner[0] > 0.5) + (corner[2] > 0.5)]
+        instrument = _WINDS[2 * (corner[0] > 0.5) + (corner[2] > 0.5)]
         sound = tones.sustained(qualities[0], qualities[1], qualities[2], number)
         yield f"wind_{number + 1:02}", sound, {"instrument": instrument, **heard}
 
 
+def _wind_notes() -> Clips:
+    random = np.random.default_rng(3)
+    for instrument, corner in zip(_WINDS, product((0.2, 0.8), repeat=2), strict=True):
+        for midi in range(58, 74, 2):
+            brightness, thinness = np.array(corner) + random.uniform(-0.15, 0.15, 2)
+            sound = tones.sustained(brightness, random.uniform(0, 0.3), thinness, midi, pitches=(midi,), seconds=0.9)
+            yield f"{instrument}_{midi}", sound, {"instrument": instrument, "midi": midi}
+
+
 def _piano_notes() -> Clips:
     registers = {"low": (36, 40, 43), "middle": (60, 64, 67), "high": (84, 88, 91)}
-    for piano, quality in zip("ABCDE", (0.85, 0.3, 0.6, 0.45, 0.72), strict=True):
+    prices = (42_000, 2_500, 15_000, 6_000, 24_000)
+    for piano, quality, price in zip("ABCDE", (0.85, 0.3, 0.6, 0.45, 0.72), prices, strict=True):
         heard = {f"simulated_{question}": quality for question in (*registers, "overall")}
         for register, notes in registers.items():
             for midi in notes:
-                attributes = {"piano": piano, "register": register, "midi": midi, **heard}
+                attributes = {"piano": piano, "register": register, "midi": midi, "invented_price": price, **heard}
                 yield f"piano_{piano}_{midi}", tones.struck(midi, quality, midi), attributes
 
 
@@ -87,9 +99,9 @@ DEMOS = [
     Demo("blend", "Demo: violin blend", _duets),
     Demo("loudness_balance", "Demo: loudness balance", _winds),
     Demo("timbre_terms", "Demo: timbre terms", _winds),
-    Demo("timbre_pairs", "Demo: five timbre scales", _winds),
+    Demo("timbre_pairs", "Demo: five timbre scales", partial(_winds, 4)),
     Demo("timbre_space", "Demo: timbre space", _winds),
     Demo("real_or_synthesised", "Demo: real or synthesised (the “real” clips are imitations too)", _zither),
-    Demo("instrument", "Demo: name the synthesised instrument", _winds),
+    Demo("instrument", "Demo: name the synthesised instrument", _wind_notes),
     Demo("piano", "Demo: piano quality", _piano_notes),
 ]

@@ -46,8 +46,6 @@ def set_up(demo: Demo, progress: Progress = silent) -> Study:
         for part in study.parts.all():
             if get_kind(part.kind).analysis and part.answers.exists():
                 asking.ask_for_report(part, simulated=True)
-        if demo.preset == "blend":
-            asking.ask_for_model(study.parts.get(), asking.TrainingOptions(question="blend"), simulated=True)
     return study
 
 

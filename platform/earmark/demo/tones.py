@@ -1,5 +1,7 @@
 """Simple synthesised instruments for the demo studies other than the blend study."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from earmark_analysis.audio.sound import Sound
@@ -7,12 +9,19 @@ from earmark_analysis.audio.sound import Sound
 RATE = 32_000
 
 
-def sustained(brightness: float, roughness: float, thinness: float, seed: int) -> Sound:
-    """Three rising notes of a wind instrument. Each quality runs from 0 to 1."""
+def sustained(
+    brightness: float,
+    roughness: float,
+    thinness: float,
+    seed: int,
+    pitches: Sequence[int] = (60, 64, 67),
+    seconds: float = 0.55,
+) -> Sound:
+    """Notes of a wind instrument, one after another. Each quality runs from 0 to 1."""
     random = np.random.default_rng(seed)
     notes = []
-    for midi in (60, 64, 67):
-        time, numbers, frequencies = _partials(midi, 0.55)
+    for midi in pitches:
+        time, numbers, frequencies = _partials(midi, seconds)
         levels = numbers ** (2 * brightness - 2.6) * np.where(numbers % 2, 1, 1 - 0.85 * thinness)
         levels[0] *= 1 - 0.7 * thinness
         wobble = time + 0.00012 * np.sin(2 * np.pi * 5.2 * time)

@@ -42,7 +42,7 @@ def with_worth(target: Target, labels: pd.Series, material: Material, panel: Pan
             column = material.column(source)
             cells = material.filled(column)
             why = f"so it gives no {name}. Write only the number, without a unit."
-            numbers = material.numbers(cells[cells.index.isin(labels.index)], why)
+            numbers = material.numbers(cells[cells.index.isin(labels.index)], why, money=name == "price")
             means = numbers.groupby(labels.reindex(numbers.index)).mean()
             notes = [f"A class's {name} is its clips' mean of the {material.noun} “{column}”."]
         worth = {str(label): float(mean) for label, mean in means.items()}

@@ -17,10 +17,10 @@ from earmark_analysis.learning.targets.choices import choice_labels, with_judgem
 from earmark_analysis.learning.targets.class_worth import with_worth
 from earmark_analysis.learning.targets.labels import Labels, left_out
 from earmark_analysis.learning.targets.material import Material
-from earmark_analysis.learning.targets.panel import SUITED, Panel
+from earmark_analysis.learning.targets.panel import Panel
 from earmark_analysis.learning.targets.ratings import rating_labels
 from earmark_analysis.learning.targets.recordings import group
-from earmark_analysis.learning.targets.wanted import Wanted
+from earmark_analysis.learning.targets.wanted import SUITED, Wanted
 from earmark_analysis.progress import Progress, silent
 from earmark_analysis.report.wording import listing
 from earmark_analysis.tables.write import write_csv
@@ -36,6 +36,11 @@ class Lesson:
     same_recording: bool
     table: pd.DataFrame
     seed: int
+
+    def by(self, method: Method) -> Lesson:
+        """The same labels and splits for another method."""
+        check_ready(self.examples, self.target, method)
+        return replace(self, method=method)
 
     def train(
         self,
@@ -66,12 +71,21 @@ class Lesson:
         return card
 
 
-def plan(material: Material, wanted: Wanted, method: Method, panel: Panel | None = None, seed: int = 0) -> Lesson:
+def plan(
+    material: Material,
+    wanted: Wanted,
+    method: Method,
+    panel: Panel | None = None,
+    seed: int = 0,
+    *,
+    draft: bool = False,
+) -> Lesson:
     """Raises `InputError` for whatever can be seen to fail without reading audio.
 
     The panel's clips are named as the material's are. Attributes and answers make labels and groups, never input.
+    A `draft` is only for checking: it fits no scale, and does not measure the listeners' agreement.
     """
-    made = _labels(material, wanted, method, panel, seed)
+    made = _labels(material, wanted, method, panel, seed, draft=draft)
     names = material.table["clip"]
     table = made.table.loc[names[names.isin(made.table.index)]]
     labels = table["label"]
@@ -88,7 +102,9 @@ def plan(material: Material, wanted: Wanted, method: Method, panel: Panel | None
     return Lesson(examples, target, method, grouping.same_recording, table, seed)
 
 
-def _labels(material: Material, wanted: Wanted, method: Method, panel: Panel | None, seed: int) -> Labels:
+def _labels(
+    material: Material, wanted: Wanted, method: Method, panel: Panel | None, seed: int, *, draft: bool
+) -> Labels:
     if wanted.labels == "attribute" or (wanted.labels is None and (not panel or material.find(wanted.target))):
         _refuse_unused(wanted, "a clip attribute", "max_sd")
         made = attribute_labels(material, wanted, method)
@@ -115,7 +131,7 @@ def _labels(material: Material, wanted: Wanted, method: Method, panel: Panel | N
     if wanted.labels == "choice":
         made = choice_labels(panel, question, usable)
     else:
-        made = rating_labels(panel, question, wanted, usable, seed)
+        made = rating_labels(panel, question, wanted, usable, seed, draft=draft)
     notes = left_out(names[~names.isin(heard)].tolist(), f"without answers to “{question}”")
     notes += left_out(unlisted, f"that have answers but are not in {material.name}")
     return replace(made, target=replace(made.target, notes=(*made.target.notes, *notes)))

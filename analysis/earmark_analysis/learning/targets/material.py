@@ -1,5 +1,6 @@
 """The clips that a model may learn from, and their attributes as labels, keys and numbers."""
 
+import re
 import unicodedata
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -58,14 +59,16 @@ class Material:
             return place(self.name, self.table.index[self.table["clip"] == clip][0])
         return f"{self.name}, clip {clip}"
 
-    def numbers(self, cells: pd.Series, why: str) -> pd.Series:
+    def numbers(self, cells: pd.Series, why: str, *, money: bool = False) -> pd.Series:
         """`cells`, from `filled`, as numbers. `why` continues the message for one that is none."""
         doubtful = set(ambiguous_numbers(cells.unique().tolist()))
+        if money:  # which has no three decimals
+            doubtful |= {cell for cell in cells if re.fullmatch(r"[1-9]\d{0,2}[.,]\d{3}", cell)}
         for clip, cell in cells.drop_duplicates().items():
             if number(cell) is None or cell in doubtful:
                 fault = f"is not a number, {why}"
                 if cell in doubtful:
-                    fault = "may have a decimal or a thousands mark. Write it with a decimal point only, or no mark."
+                    fault = "may have a decimal or a thousands mark. Write 1250 or 1.25 in place of 1,250."
                 raise InputError(f"{self.place(clip)}: “{cell}” in “{cells.name}” {fault}")
         return cells.map(parse_number).astype(float)
 

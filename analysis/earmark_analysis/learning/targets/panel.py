@@ -10,18 +10,10 @@ from earmark_analysis.analyses.choice_parts import trials
 from earmark_analysis.analyses.rating_parts.results import check_scale
 from earmark_analysis.analyses.screening_parts import exclusions
 from earmark_analysis.errors import InputError
-from earmark_analysis.learning.targets.wanted import Labelling
+from earmark_analysis.learning.targets.wanted import SUITED
 from earmark_analysis.report.wording import count, listing
 from earmark_analysis.stats.screening import Decision, responses
 from earmark_analysis.tables.names import fold
-
-SUITED: dict[str, tuple[Labelling, ...]] = {
-    "rating": ("mean", "scale", "classes"),
-    "categories": ("scale", "mean", "classes"),
-    "matching": ("mean",),
-    "choice": ("choice",),
-}
-"""The labels that each kind of test gives, the usual ones first."""
 
 
 @dataclass(frozen=True)

@@ -16,23 +16,28 @@ from earmark_analysis.report.wording import count, decimal
 from earmark_analysis.stats.classes import listener_accuracy, two_classes, usual_max_sd
 from earmark_analysis.stats.ratings import clip_means, listener_scores
 from earmark_analysis.stats.screening import agreement_with_others, responses
+from earmark_analysis.stats.thurstone_model import tally
 
 _SPARSE = {"icc2k": "ICC(2,k)", "icc1k": "ICC(1,k)"}
 
 
-def rating_labels(panel: Panel, question: str, wanted: Wanted, usable: Collection[str], seed: int) -> Labels:
+def rating_labels(
+    panel: Panel, question: str, wanted: Wanted, usable: Collection[str], seed: int, *, draft: bool
+) -> Labels:
     """Labels are made from all the rated clips, as in the report. What listeners reach is on the `usable` ones."""
     kept, cut = panel.ratings(question), None
     scores = listener_scores(kept.answers)
     if wanted.labels == "classes":
         table, notes, cut = _classes(panel, question, kept, wanted, seed)
-    elif wanted.labels == "scale":
+    elif wanted.labels == "scale" and not draft:
         table, notes = _scale(panel, question, kept)
     else:
+        if wanted.labels == "scale":
+            tally(kept.answers)  # refuses ratings that are no categories
         table = clip_means(scores).set_index("clip")[["mean", "sd", "n"]]
         table, notes = table.assign(label=table["mean"]), [f"Labels are the mean ratings of {kept.who}."]
     scores = scores[scores["clip"].isin(table.index) & scores["clip"].isin(usable)]
-    if scores.empty:
+    if draft or scores.empty:
         return Labels(table, Target(question, tuple(notes)))
     one_listener = _one_listener(scores) if cut is None else listener_accuracy(scores, cut)
     ceiling, said = _ceiling(scores)

@@ -13,6 +13,13 @@ LABELLINGS: dict[Labelling, str] = {
     "choice": "The listeners' choice",
     "attribute": "Clip attribute",
 }
+SUITED: dict[str, tuple[Labelling, ...]] = {
+    "rating": ("mean", "scale", "classes"),
+    "categories": ("scale", "mean", "classes"),
+    "matching": ("mean",),
+    "choice": ("choice",),
+}
+"""The labels that each kind of test gives, the usual ones first."""
 NOTE_COLUMNS = ("midi", "note", "pitch", "key")
 
 
