@@ -1,26 +1,27 @@
 """A small network on slices at their own size, which needs no download."""
 
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Literal
 
 from pydantic import Field
 
 from earmark_analysis.learning.methods.base import Weights
 from earmark_analysis.learning.networks.base import BatchSize, Dropout, Epochs, LearningRate
-from earmark_analysis.learning.networks.inputs import FineSlices, Slices
+from earmark_analysis.learning.networks.inputs import FineSlices, MelSlices, Slices
 from earmark_analysis.learning.networks.sliced import SliceNetwork
 
 if TYPE_CHECKING:
     from torch import nn
 
-SLICES = FineSlices()
+SLICES = {"fine": FineSlices(), "mel": MelSlices()}
 
 
 class Compact(SliceNetwork):
-    regresses = True
-
     epochs: Epochs = 20
     batch_size: BatchSize = 64
     learning_rate: LearningRate = 0.003
+    slices: Literal["fine", "mel"] = Field(
+        "fine", title="Slices", description="384 narrow bands of each slice, or the 128 mel bands that a backbone sees."
+    )
     units: int = Field(128, title="Units", description="Units in the dense layer.", ge=1, le=4096)
     dropout: Dropout = 0.5
 
@@ -34,7 +35,7 @@ class Compact(SliceNetwork):
 
     @property
     def input(self) -> Slices:
-        return SLICES
+        return SLICES[self.slices]
 
     def _network_in_words(self) -> str:
         return (

@@ -10,11 +10,11 @@ from earmark_analysis.descriptors.egemaps import Egemaps
 from earmark_analysis.descriptors.mfcc import Mfcc
 from earmark_analysis.descriptors.timbre import Timbre
 from earmark_analysis.errors import InputError
-from earmark_analysis.learning.inputs import SetInput, Summary
+from earmark_analysis.learning.inputs import SetInput
 from earmark_analysis.learning.learners import scaling
 from earmark_analysis.learning.methods.base import Weights
 from earmark_analysis.learning.networks.base import BatchSize, Dropout, Epochs, LearningRate, Network
-from earmark_analysis.learning.networks.inputs import Steps, evenly
+from earmark_analysis.learning.networks.inputs import Row, Steps, evenly
 from earmark_analysis.progress import Progress, silent
 
 if TYPE_CHECKING:
@@ -26,15 +26,7 @@ if TYPE_CHECKING:
 TEST_SHARE = 0.3
 LONGEST_SEQUENCE = 200
 MOST_SEQUENCES = 12
-
-
-class TrimmedEgemaps(Egemaps):
-    """So that padding cannot change a prediction."""
-
-    trims = True
-
-
-SETS = {"egemaps": TrimmedEgemaps(), "timbre": Timbre(), "mfcc": Mfcc()}
+SETS = {"egemaps": Egemaps(), "timbre": Timbre(), "mfcc": Mfcc()}
 
 
 class Lstm(Network):
@@ -61,7 +53,7 @@ class Lstm(Network):
 
     @property
     def input(self) -> SetInput:
-        return Summary(SETS[self.descriptors])
+        return Row(SETS[self.descriptors])
 
     def in_words(self) -> str:
         return (

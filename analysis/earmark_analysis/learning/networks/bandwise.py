@@ -9,7 +9,7 @@ DETECTORS = 8
 
 
 class Bandwise(nn.Module):
-    """A convolution along frequency whose weights are not shared, then one dense layer.
+    """On a slice's mean frame: a convolution along frequency whose weights are not shared, then one dense layer.
 
     An instrument's resonances stay where they are whatever note is played, so each place has its own detectors.
     """
@@ -28,6 +28,6 @@ class Bandwise(nn.Module):
         )
 
     def forward(self, slices: torch.Tensor) -> torch.Tensor:
-        stretches = slices[:, 0].unfold(1, REACH, STRIDE).transpose(0, 1)
+        stretches = slices.mean(1).unfold(1, REACH, STRIDE).transpose(0, 1)
         found = torch.baddbmm(self.thresholds, stretches, self.detectors).tanh()
         return self.head(found.transpose(0, 1).flatten(1))

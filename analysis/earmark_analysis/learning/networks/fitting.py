@@ -67,18 +67,21 @@ def descend(
             optimiser.step()
             total += error.item() * len(rows)
         if not math.isfinite(total):
-            raise InputError(f"Training diverged in epoch {epoch + 1}. Lower learning_rate.")
+            raise InputError(f"Training diverged in epoch {epoch + 1}. Lower the learning rate.")
         losses.append(total / len(inputs))
     return losses
 
 
 @torch.no_grad()
-def outputs(network: nn.Module, pieces: np.ndarray, batch_size: int, progress: Progress) -> np.ndarray:
+def outputs(
+    network: nn.Module, pieces: np.ndarray, batch_size: int, progress: Progress, training: bool = False
+) -> np.ndarray:
     where, found = device(), []
-    network.to(where).eval()
-    for first in range(0, len(pieces), batch_size):
-        with _reporting(network, partial(progress, first / len(pieces), "Running the network")):
-            found.append(network(torch.from_numpy(pieces[first : first + batch_size]).to(where)).cpu().numpy())
+    network.to(where).train(training)
+    batches = torch.from_numpy(pieces).tensor_split(math.ceil(len(pieces) / batch_size))
+    for at, batch in enumerate(batches):
+        with _reporting(network, partial(progress, at / len(batches), "Running the network")):
+            found.append(network(batch.to(where)).cpu().numpy())
     return np.concatenate(found)
 
 

@@ -6,22 +6,30 @@ from functools import cached_property
 
 import numpy as np
 
-from earmark_analysis.audio.mono import Mono, padded, peak
+from earmark_analysis.audio.mono import Mono, blocks, mix_down, padded, peak
 from earmark_analysis.audio.segments import SILENCE_DB, slices
+from earmark_analysis.audio.sound import Sound
 from earmark_analysis.descriptors.extract import sounding_part
 from earmark_analysis.descriptors.mel import Mel, mel_slices
 from earmark_analysis.descriptors.silence import strip_zeros
 from earmark_analysis.descriptors.spectra import band_edges, band_powers, hann, mel_filters
-from earmark_analysis.learning.inputs import Frames, Input
+from earmark_analysis.learning.inputs import Frames, Input, SetInput, Summary
 
 SLICE_S = 0.2
 MOST_SLICES = 150
 FAMILIES = 8
+PEAK = 0.5
 
 
 def evenly(count: int, most: int) -> np.ndarray:
     """Every index below `count`, or `most` of them at even distances."""
     return np.linspace(0, count - 1, min(count, most)).round().astype(int)
+
+
+def _sounding_at(rate: int, mono: Mono) -> Mono:
+    """Zeros go before resampling, so that padding cannot shift the new samples."""
+    sounding_part(mono)  # refuses silence, which has nothing to resample
+    return sounding_part(replace(mono, samples=strip_zeros(mono.samples)).resampled(rate))
 
 
 @dataclass(frozen=True)
@@ -50,8 +58,7 @@ class Slices(Input):
     def _image_in_words(self) -> str: ...
 
     def read(self, mono: Mono) -> np.ndarray:
-        sounding_part(mono)  # refuses silence, which has nothing to resample
-        sound = sounding_part(replace(mono, samples=strip_zeros(mono.samples)).resampled(self.rate))
+        sound = _sounding_at(self.rate, mono)
         size, level = round(SLICE_S * self.rate), peak(sound.samples)
         spare = len(sound.samples) - size
         starts = [at for each in slices(sound, self.step_s) if (at := round(each.start * self.rate)) <= spare]
@@ -139,8 +146,30 @@ class FineSlices(Slices):
         )
 
 
+class Levelled(SetInput):
+    """Of the clip without its silent ends and at one peak, so that padding and gain change nothing."""
+
+    def _levelled(self, mono: Mono) -> Mono:
+        sound = _sounding_at(self.descriptors.rate, mono)
+        gain = PEAK / peak(sound.samples)
+        return mix_down(Sound(gain * block, sound.rate) for block in blocks(sound.samples))
+
+    def in_words(self) -> str:
+        return (
+            f"{self.descriptors.in_words()} (mono, {self.descriptors.rate:,} Hz, at a peak of {PEAK:g}, without its "
+            f"ends where they stay {SILENCE_DB:g} dB under that)"
+        )
+
+
+class Row(Levelled, Summary):
+    """The clip's row of the descriptor table."""
+
+    def read(self, mono: Mono) -> np.ndarray:
+        return super().read(self._levelled(mono))
+
+
 @dataclass(frozen=True)
-class Steps(Frames):
+class Steps(Levelled, Frames):
     """(steps, series): the means of consecutive frames over about `step_s`, with NaN where none is defined."""
 
     step_s: float = 0.05
@@ -150,7 +179,7 @@ class Steps(Frames):
         return max(1, round(self.step_s * self.descriptors.rate / self.descriptors.framing[1]))
 
     def read(self, mono: Mono) -> np.ndarray:
-        frames = super().read(mono)
+        frames = super().read(self._levelled(mono))
         defined, starts = np.isfinite(frames), np.arange(0, len(frames), self.frames_per_step)
         sums, counts = np.add.reduceat(np.where(defined, frames, 0), starts), np.add.reduceat(defined, starts)
         return np.divide(sums, counts, out=np.full(sums.shape, np.nan, np.float32), where=counts > 0)

@@ -1,14 +1,17 @@
 """Where torch runs, and between its modules and plain arrays."""
 
 import threading
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 
+import numpy as np
 import torch
 from torch import nn
 
 from earmark_analysis.errors import InputError
 from earmark_analysis.learning.methods.base import Weights
+
+State = Mapping[str, np.ndarray | torch.Tensor]
 
 _LOCK = threading.RLock()  # torch's random generators are global
 
@@ -48,11 +51,11 @@ def arrays(network: nn.Module) -> Weights:
     return {name: tensor.cpu().numpy() for name, tensor in network.state_dict().items()}
 
 
-def restored(build: Callable[[], nn.Module], weights: Weights) -> nn.Module:
+def restored(build: Callable[[], nn.Module], weights: State) -> nn.Module:
     """The network that `arrays` was given. It is built without values, which costs no time and no random numbers."""
     with torch.device("meta"):
         network = build()
     state = network.state_dict()  # which knows its layers' versions
-    state.update({name: torch.tensor(weights[name]) for name in state})
+    state.update({name: torch.asarray(weights[name], device="cpu", copy=True) for name in state})
     network.load_state_dict(state, assign=True)
     return network

@@ -17,7 +17,6 @@ from earmark_analysis.learning.splits import single_split
 from earmark_analysis.learning.study import Evaluated, Study
 from earmark_analysis.progress import Progress, span
 from earmark_analysis.report.description import Section, Table
-from earmark_analysis.report.wording import percent
 
 RANDOM_SLICES = Protocol(name="random_slices", title="Random slices", optimistic=True)
 TEST_SHARE = 0.1
@@ -70,22 +69,22 @@ def _add_comparison(study: Study, results: Sequence[Result]) -> None:
         | {
             "megabytes": sum(array.nbytes for array in part("network", result.weights[0]).values()) / 1e6,
             "weights": sum(array.size for array in part("network", result.weights[0]).values()),
-            "seconds_per_fit": np.mean(result.seconds),
+            "seconds_per_fit": np.median(result.seconds),
         }
         for result in results
     )
+    scores = [score for score in results[0].scores if score.metric != "balanced_accuracy"]
     shown = pd.DataFrame(
         {
             "Network": [result.method.title for result in results],
-            "Accuracy": table["accuracy"].map(percent),
-            "Weighted F1": table["weighted_f1"].map(percent),
+            **{score.title: table[score.metric].map(score.shown) for score in scores},
             "Weights (millions)": (table["weights"] / 1e6).map(rounded),
             "Size (MB)": table["megabytes"].map(rounded),
             "Training (s)": table["seconds_per_fit"].map(rounded),
         }
     )
     caption = (
-        "Linear probing and full fine-tuning, on the same held-out clips. The time is the mean for one fold, on "
+        "The networks on the same held-out clips. The time is the median for one fold, on "
         f"{'the CPU' if device().type == 'cpu' else 'a GPU'}. The scores’ intervals are under “Methods compared”."
     )
     study.tables["networks"] = table

@@ -15,6 +15,7 @@ WEIGHT_DECAY = 0.05
 
 class SliceNetwork(Network):
     paper = "Piano quality"
+    regresses = True
 
     gamma: Gamma = 0.0
 
@@ -27,12 +28,12 @@ class SliceNetwork(Network):
     def _network_in_words(self) -> str: ...
 
     def in_words(self) -> str:
-        schedule = f"{self.epochs} epochs in batches of {self.batch_size}, at a rate that peaked at {self._peak_rate:g}"
-        values = " (or, for values, the squared error)" * self.regresses
+        epochs, rate = self._pace
         return (
-            f"{self._network_in_words()} Each band was z-scored on the training slices. AdamW trained for {schedule}, "
-            f"on the focal loss with γ = {self.gamma:g} and weights inverse to each class’s number of slices{values}. "
-            "A clip’s output is the mean of its slices’."
+            f"{self._network_in_words()} Each band was z-scored on the training slices. AdamW trained for {epochs} "
+            f"epochs in batches of {self.batch_size}, at a rate that peaked at {rate:g}, on the focal loss with "
+            f"γ = {self.gamma:g} and weights inverse to each class’s number of slices (or, for values, on the squared "
+            "error). A clip’s output is the mean of its slices’."
         )
 
     def study(self, evaluated: Evaluated, progress: Progress = silent) -> Study:
@@ -45,10 +46,12 @@ class SliceNetwork(Network):
         return self.gamma
 
     @property
-    def _peak_rate(self) -> float:
-        return self.learning_rate
+    def _pace(self) -> tuple[int, float]:
+        """The epochs, and the highest learning rate."""
+        return self.epochs, self.learning_rate
 
     def _schedule(self) -> Schedule:
         from earmark_analysis.learning.networks.fitting import Schedule
 
-        return Schedule(self.epochs, self.batch_size, self._peak_rate, WEIGHT_DECAY, annealed=True)
+        epochs, rate = self._pace
+        return Schedule(epochs, self.batch_size, rate, WEIGHT_DECAY, annealed=True)
