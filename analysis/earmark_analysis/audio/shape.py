@@ -54,14 +54,8 @@ def shape(sound: Sound, recipe: Recipe, rate: int) -> tuple[Sound, list[str]]:
     if recipe.trim:
         sound = trim(sound)
     if recipe.fade_in or recipe.fade_out:
-        rise, fall = recipe.fade_in or 0, recipe.fade_out or 0
-        if round((rise + fall) * rate) > sound.frames:
-            share = sound.duration / (rise + fall)
-            rise, fall = rise * share, fall * share
-            notes.append(
-                f"It lasts {sound.duration:.3g} s, so its fades were cut to {rise:.3g} s in, {fall:.3g} s out."
-            )
-        sound = _fade(sound, rise, fall)
+        sound, cut = faded(sound, recipe.fade_in or 0, recipe.fade_out or 0)
+        notes += cut
     _need_sound(sound, "The high-pass or the fades leave silence", "Lower the high-pass or shorten the fades.")
     return sound, notes
 
@@ -75,13 +69,18 @@ def trim(sound: Sound, below_db: float = TRIM_DB) -> Sound:
     return Sound(sound.samples[kept[0] * step : (kept[-1] + 1) * step], sound.rate)
 
 
-def _fade(sound: Sound, rise: float, fall: float) -> Sound:
-    """Raised-cosine fades, which start and end at exactly zero."""
+def faded(sound: Sound, rise: float, fall: float) -> tuple[Sound, list[str]]:
+    """Raised-cosine fades, which start and end at exactly zero, with a note if they had to be shortened."""
+    notes = []
+    if round((rise + fall) * sound.rate) > sound.frames:
+        share = sound.duration / (rise + fall)
+        rise, fall = rise * share, fall * share
+        notes.append(f"It lasts {sound.duration:.3g} s, so its fades were cut to {rise:.3g} s in, {fall:.3g} s out.")
     samples = sound.samples.copy()
     for end, seconds in ((samples, rise), (samples[::-1], fall)):
         count = min(round(seconds * sound.rate), sound.frames)
         end[:count] *= np.sin(np.linspace(0, np.pi / 2, count, endpoint=False, dtype=np.float32))[:, np.newaxis] ** 2
-    return Sound(samples, sound.rate)
+    return Sound(samples, sound.rate), notes
 
 
 def _need_sound(sound: Sound, fault: str, remedy: str) -> None:

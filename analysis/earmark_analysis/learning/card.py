@@ -79,9 +79,11 @@ class Tested(_Frozen):
 
 
 class Preparation(_Frozen):
-    """What had been done to the training clips for their listeners, and so is done to a new file: Hz and LUFS."""
+    """What had been done to the training clips for their listeners, and so is done to a new file: Hz, s and LUFS."""
 
     high_pass: float | None = Field(None, ge=10, le=2000)
+    fade_in: float | None = Field(None, ge=0, le=60)
+    fade_out: float | None = Field(None, ge=0, le=60)
     loudness: float | None = Field(None, ge=-100, le=0)
 
 

@@ -130,11 +130,13 @@ class Model:
 def _prepared(mono: Mono, preparation: Preparation) -> Mono:
     if preparation == Preparation():
         return mono
-    from earmark_analysis.audio import filters, loudness  # SciPy is slow to import, and most models do without
+    from earmark_analysis.audio import filters, loudness, shape  # SciPy is slow to import; most models do without
 
     sound = Sound(np.asarray(strip_zeros(mono.samples)), mono.rate)
     if preparation.high_pass:
         sound = filters.high_pass(sound, preparation.high_pass)
+    if preparation.fade_in or preparation.fade_out:
+        sound = shape.faded(sound, preparation.fade_in or 0, preparation.fade_out or 0)[0]
     if preparation.loudness is not None:
         sound = Sound(sound.samples * 10 ** (loudness.measure(sound).gain_to(preparation.loudness) / 20), sound.rate)
     return mix_down(sound)

@@ -64,7 +64,8 @@ class Lessons:
             return Preparation()
         recipe = Recipe.model_validate(stimuli[0].part.study.recipe)
         reached = next((row.loudness for row in stimuli if row.loudness is not None), recipe.loudness)
-        return Preparation(high_pass=recipe.high_pass, loudness=None if recipe.loudness is None else reached)
+        shaping = recipe.model_dump(include={"high_pass", "fade_in", "fade_out"})
+        return Preparation(**shaping, loudness=None if recipe.loudness is None else reached)
 
     def _is_attribute(self, wanted: Wanted) -> bool:
         return wanted.labels == "attribute" or (wanted.labels is None and bool(self._unrated.find(wanted.target)))

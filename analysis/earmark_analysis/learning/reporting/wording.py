@@ -120,6 +120,7 @@ def _margin(card: Card) -> str:
 def _prepared(card: Card) -> list[str]:
     done = card.preprocessing.preparation
     steps = [f"high-passed at {done.high_pass:g} Hz"] if done.high_pass else []
+    steps += ["faded"] if done.fade_in or done.fade_out else []
     steps += [] if done.loudness is None else [f"brought to {done.loudness:.1f} LUFS"]
     return [f"The clips were as listeners heard them: {' and '.join(steps)}. A new file is treated alike."] * bool(
         steps
