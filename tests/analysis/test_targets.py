@@ -216,3 +216,10 @@ def test_cuts_of_a_recording_stay_together_or_else_those_that_overlap(clips):
 
     assert grouped(lambda piano, n: (f"{piano}{n % 2}", n, n + 1)) == ([0, 1, 0, 1, 2, 3, 2, 3], False)
     assert grouped(lambda piano, n: (piano, n, n + 1 + 0.5 * (n == 0))) == ([0, 0, 1, 2, 3, 3, 4, 5], True)
+
+
+def test_a_mistyped_question_is_named(clips):
+    material = clips("clip", *map(str, range(12)))
+    answers = long(pd.DataFrame({"a": range(12), "b": range(12)}), "blend")
+    answers.loc[0, "question"] = "blend."
+    assert "Answers to “blend.” were not used" in notes(lesson(material, "Blend", Panel(answers, "rating")))

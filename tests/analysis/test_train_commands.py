@@ -71,7 +71,7 @@ def test_several_targets_from_answers_get_a_model_each_and_a_comparison(tmp_path
         for index in range(12)
     ]
     (tmp_path / "answers.csv").write_text("\n".join(["listener,clip,question,value", *rows]))
-    options = ["--answers", tmp_path / "answers.csv", "--target", "Bright", "--target", "dark/dull"]
+    options = ["--answers", tmp_path / "answers.csv", "--target", "*"]
     done = here("train", clips, *options, "--exclude", "L3=asleep", "--out", tmp_path / "models")
     assert done.exit_code == 0, done.output
     assert "mean ratings of 3 listeners. Excluded: “L3” (asleep)" in done.output
@@ -91,6 +91,7 @@ def test_several_targets_from_answers_get_a_model_each_and_a_comparison(tmp_path
         (["--target", "tone", "--set", "depth=3"], "has no setting 'depth'"),
         (["--target", "tone", "--set", "depth"], "Write KEY=VALUE"),
         (["--target", "tone", "--labels", "scale"], "Give --answers too"),
+        (["--target", "*"], "Give --answers with ratings"),
         (["--target", "mean", "--cut", "nan"], "'nan' is not a number"),
         (["--target", "mean", "--price", "mean"], "needs a model of classes"),
         (["--target", "tone", "--group", "player"], "no column “player”. Its columns are clip, tone, one, mean"),

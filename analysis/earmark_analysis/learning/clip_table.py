@@ -13,6 +13,7 @@ from earmark_analysis.errors import InputError
 from earmark_analysis.learning.examples import Example
 from earmark_analysis.learning.targets.material import Material
 from earmark_analysis.learning.targets.panel import Panel
+from earmark_analysis.learning.targets.wanted import EVERY_QUESTION, SUITED
 from earmark_analysis.locate import locate
 from earmark_analysis.tables.clips import read_clips
 from earmark_analysis.tables.names import fold, match_names
@@ -34,6 +35,14 @@ def read_answers(path: Path, material: Material, layout: Layout) -> list[Reading
         names = match_names(answers["clip"].unique(), material.table["clip"])
         answers["clip"] = answers["clip"].map(names).fillna(answers["clip"])
     return readings
+
+
+def targets_of(names: Sequence[str], readings: Sequence[Reading]) -> list[str]:
+    """Each once, with every question whose answers can be labels in place of `EVERY_QUESTION`."""
+    questions = [name for each in readings if each.kind in SUITED for name in each.answers["question"].unique()]
+    if EVERY_QUESTION in names and not questions:
+        raise InputError(f"“{EVERY_QUESTION}” means every question. Give --answers with ratings or choices.")
+    return list(dict.fromkeys(each for name in names for each in (questions if name == EVERY_QUESTION else [name])))
 
 
 def reading_for(readings: Sequence[Reading], *names: str | None) -> Reading:

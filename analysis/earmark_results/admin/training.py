@@ -11,7 +11,7 @@ from earmark_results.admin.training_form import TrainingForm
 from earmark_results.training import clips, offers
 from earmark_results.training.clips import Source
 from earmark_results.training.options import MOST_MODELS
-from earmark_results.training.requests import ask_for_models, batch_of, questions_of
+from earmark_results.training.requests import ask_for_models, batch_of, conclude, questions_of
 from earmark_studies.admin.base import show
 from earmark_studies.admin.clips import ClipSetAdmin
 from earmark_studies.models import ClipSet, Part, Run
@@ -54,7 +54,10 @@ def page(
 ) -> HttpResponse | None:
     if batch := request.POST.get("cancel"):
         runs = source.study.runs if isinstance(source, Part) else source.runs
-        queue.cancel(runs.filter(job="train", settings__batch=batch.replace("\0", "")))
+        runs = runs.filter(job="train", settings__batch=batch.replace("\0", ""))
+        queue.cancel(runs)
+        if last := runs.first():
+            conclude(last)
         return None
     rows = clips.for_attributes(source)
     if not (offered := offers.everything(source, rows)):

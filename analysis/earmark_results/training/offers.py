@@ -4,13 +4,12 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
-from earmark_analysis.learning.targets.wanted import LABELLINGS, NOTE_COLUMNS, SUITED, Labelling
+from earmark_analysis.learning.targets.wanted import EVERY_QUESTION, LABELLINGS, NOTE_COLUMNS, SUITED, Labelling
 from earmark_analysis.tables.names import fold
 from earmark_analysis.tables.numbers import parse_number
 from earmark_results import asking
 from earmark_results.training import clips
 from earmark_results.training.clips import Row, Source
-from earmark_results.training.options import EVERY_QUESTION
 from earmark_results.training.requests import questions_of
 from earmark_studies.kinds import get_kind
 from earmark_studies.models import Part, Run

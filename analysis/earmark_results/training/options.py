@@ -6,10 +6,9 @@ from earmark_analysis.errors import InputError
 from earmark_analysis.learning.catalogue import is_local, methods_with
 from earmark_analysis.learning.methods.base import Method
 from earmark_analysis.learning.methods.registry import DEFAULT
-from earmark_analysis.learning.targets.wanted import Labelled, Wanted
+from earmark_analysis.learning.targets.wanted import EVERY_QUESTION, Labelled, Wanted
 from earmark_studies.design.fields import as_list
 
-EVERY_QUESTION = "*"
 MOST_MODELS = 50
 
 

@@ -62,7 +62,7 @@ def _number(context: click.Context, option: click.Parameter, text: str | None) -
     required=True,
     multiple=True,
     metavar="COLUMN",
-    help="The column to predict, or a question of --answers. Repeatable.",
+    help="The column to predict, or a question of --answers; '*' is every question. Repeatable.",
 )
 @click.option(
     "--out", required=True, type=click.Path(file_okay=False, path_type=Path), metavar="DIR", help="The model's folder."
@@ -166,13 +166,14 @@ def _lessons(
     of_answers = screening | layout | {"labels": given["labels"] not in (None, "attribute")}
     if not answers and (stray := [name for name, value in of_answers.items() if value]):
         raise click.UsageError(f"--{stray[0].replace('_', '-')} applies to listeners' answers. Give --answers too.")
-    learners, targets = methods_with(methods or [DEFAULT], settings), list(dict.fromkeys(targets))
-    if len(learners) * len(targets) > MOST_MODELS:
-        raise InputError(f"That would make {len(learners) * len(targets)} models. Ask for up to {MOST_MODELS}.")
+    learners = methods_with(methods or [DEFAULT], settings)
     material = clip_table.read_material(clips)
     readings = clip_table.read_answers(answers, material, Layout(**layout)) if answers else []
     for sentence in dict.fromkeys(sentence for reading in readings for sentence in reading.description):
         click.echo(sentence, err=True)
+    targets = clip_table.targets_of(targets, readings)
+    if len(learners) * len(targets) > MOST_MODELS:
+        raise InputError(f"That would make {len(learners) * len(targets)} models. Ask for up to {MOST_MODELS}.")
 
     lessons: list[Lesson] = []
     for target in targets:

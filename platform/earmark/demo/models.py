@@ -5,8 +5,9 @@ from typing import Any
 
 from earmark.demo.material import Demo
 from earmark_analysis.errors import InputError
+from earmark_analysis.learning.targets.wanted import EVERY_QUESTION
 from earmark_results.published.texts import PageTexts
-from earmark_results.training.options import EVERY_QUESTION, TrainingOptions
+from earmark_results.training.options import TrainingOptions
 from earmark_results.training.requests import ask_for_models, questions_of
 from earmark_studies.models import Study
 

@@ -134,6 +134,8 @@ def _labels(
         made = rating_labels(panel, question, wanted, usable, seed, draft=draft)
     notes = left_out(names[~names.isin(heard)].tolist(), f"without answers to “{question}”")
     notes += left_out(unlisted, f"that have answers but are not in {material.name}")
+    if alike := panel.lookalikes(question):
+        notes.append(f"Answers to {listing(alike)} were not used. If that means “{question}”, spell it alike.")
     return replace(made, target=replace(made.target, notes=(*made.target.notes, *notes)))
 
 

@@ -1,5 +1,6 @@
 """Listeners' answers, screened as their report screens them."""
 
+import unicodedata
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
@@ -58,6 +59,10 @@ class Panel:
         questions = self.questions
         return name if name in questions else next((q for q in questions if fold(q) == fold(name.strip())), None)
 
+    def lookalikes(self, question: str) -> list[str]:
+        """The other questions that may be this one mistyped: they differ in no letter or digit."""
+        return [other for other in self.questions if other != question and _letters(other) == _letters(question)]
+
     def ratings(self, question: str) -> Kept:
         rows = self._rows(question)
         rows = inputs.numeric_answers(rows).dropna(subset="value")
@@ -90,3 +95,7 @@ class Panel:
         reasons = [f"{listing(list(own['listener']), 8)} ({why})" for why, own in left_out.groupby("reason")]
         who = count(kept["listener"].nunique(), "simulated listener" if inputs.simulation_notice(kept) else "listener")
         return Kept(kept, who, [f"Excluded: {'; '.join(reasons)}."] if reasons else [])
+
+
+def _letters(name: str) -> str:
+    return "".join(filter(str.isalnum, unicodedata.normalize("NFKC", name).casefold()))

@@ -20,6 +20,7 @@ SUITED: dict[str, tuple[Labelling, ...]] = {
     "choice": ("choice",),
 }
 """The labels that each kind of test gives, the usual ones first."""
+EVERY_QUESTION = "*"
 NOTE_COLUMNS = ("midi", "note", "pitch", "key")
 
 
