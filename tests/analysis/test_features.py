@@ -21,7 +21,8 @@ from earmark_analysis.descriptors.batch import Source, describe_sources
 from earmark_analysis.descriptors.cache import FolderCache
 from earmark_analysis.descriptors.choices import Choices
 from earmark_analysis.descriptors.mfcc import Mfcc
-from earmark_analysis.learning.clip_table import read_examples
+from earmark_analysis.learning.clip_table import read_material
+from earmark_analysis.learning.inputs import Frames
 from earmark_analysis.learning.loading import load_examples
 from earmark_analysis.progress import silent
 from tests.analysis.signals import RATE, laid_out, noise, pluck, tone
@@ -119,12 +120,14 @@ def test_the_cache_goes_by_hash_and_settings_and_mends_itself(tmp_path):
 
 def test_a_second_model_costs_no_second_extraction(folder, tmp_path):
     (folder / "clips.csv").write_text("clip,kind\nlow/a.wav,x\nb 2.wav,y\n")
-    examples, cache = read_examples(folder / "clips.csv", "kind").examples, FolderCache(tmp_path / "cache")
-    first = load_examples(examples, Mfcc(), silent, cache)
-    second = load_examples([replace(each, load=unopened) for each in examples], Mfcc(), silent, cache)
-    for fresh, cached in zip(first.described, second.described, strict=True):
-        np.testing.assert_array_equal(fresh.frames, cached.frames)
-        assert replace(fresh, frames=None) == replace(cached, frames=None)
+    examples, cache = (
+        read_material(folder / "clips.csv").examples(["low/a.wav", "b 2.wav"]),
+        FolderCache(tmp_path / "c"),
+    )
+    first = load_examples(examples, [Frames(Mfcc())], silent, cache)
+    second = load_examples([replace(each, load=unopened) for each in examples], [Frames(Mfcc())], silent, cache)
+    assert len(first.described) == 2
+    np.testing.assert_equal(list(map(vars, second.described)), list(map(vars, first.described)))
 
 
 def test_progress_can_cancel():
