@@ -19,6 +19,7 @@ class Neighbours(Learner):
     k: int = 5
 
     def _fit(self, rows: Rows, seed: int, progress: Progress) -> Weights:
+        progress(0.0, "Storing the neighbours")
         order = rows.y.argsort(kind="stable")
         return {"points": rows.x[order], "labels": rows.y[order]}
 

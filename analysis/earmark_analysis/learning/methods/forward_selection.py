@@ -10,7 +10,7 @@ from earmark_analysis.learning.learners import scaling
 from earmark_analysis.learning.learners.base import Rows
 from earmark_analysis.learning.learners.forest import Forest
 from earmark_analysis.learning.methods.base import Weights
-from earmark_analysis.learning.tabular.base import Pool, TableMethod, Trees, apply, on_columns
+from earmark_analysis.learning.tabular.base import Pool, TableMethod, Trees, apply, in_brief, on_columns
 from earmark_analysis.learning.tabular.forward_search import REDUNDANT, Search, forward_search
 from earmark_analysis.learning.tabular.out_of_bag import OutOfBag
 from earmark_analysis.progress import Progress, silent, span
@@ -74,7 +74,7 @@ class ForwardSelection(TableMethod):
         return apply(self._forest, weights, self.table(clips))
 
     def chosen(self, weights: Weights) -> str:
-        return ", ".join(self.names(weights["columns"]))
+        return in_brief(self.names(weights["columns"]), "descriptor")
 
     def study(self, evaluated: Evaluated, progress: Progress = silent) -> Study:
         from earmark_analysis.learning.tabular.forward_study import study

@@ -14,7 +14,7 @@ from earmark_analysis.learning.learners.neighbours import Neighbours
 from earmark_analysis.learning.learners.perceptron import Perceptron
 from earmark_analysis.learning.learners.svm import Svm
 from earmark_analysis.learning.methods.base import Weights
-from earmark_analysis.learning.tabular.base import Pool, TableMethod, Units, apply, on_columns
+from earmark_analysis.learning.tabular.base import Pool, TableMethod, Units, apply, in_brief, on_columns
 from earmark_analysis.learning.tabular.subset_search import (
     MOST_ROWS,
     SHORTLIST,
@@ -95,7 +95,7 @@ class Subsets(TableMethod):
 
     def chosen(self, weights: Weights) -> str:
         if self.common:
-            return ", ".join(self.names(weights["columns"])) or "no descriptor"
+            return in_brief(self.names(weights["columns"]), "descriptor")
         subsets = [each for each in self.subsets(weights, len(weights["present"])) if len(each)]
         if not subsets:
             return "no descriptor"

@@ -15,7 +15,7 @@ from earmark_analysis.learning.learners.perceptron import Perceptron
 from earmark_analysis.learning.learners.stepwise import ROWS_PER_TERM, Stepwise
 from earmark_analysis.learning.learners.svm import Svm
 from earmark_analysis.learning.methods.base import Weights
-from earmark_analysis.learning.tabular.base import TableMethod, Trees, Units, apply, on_columns
+from earmark_analysis.learning.tabular.base import TableMethod, Trees, Units, apply, in_brief, on_columns
 from earmark_analysis.learning.tabular.ranking import MOST_ALIKE, MOST_UNDEFINED, rank
 from earmark_analysis.progress import Progress, silent, span
 
@@ -67,8 +67,7 @@ class Ranked(TableMethod):
         if not names:
             return "no descriptor, as none varies"
         settings = " and ".join(f"{word} = {part('settings', weights)[key][0]:g}" for key, word in self.tuned.items())
-        found = names[0] if len(names) == 1 else f"{len(names)} descriptors, led by {names[0]}"
-        return found + f", with {settings}" * bool(settings)
+        return in_brief(names, "descriptor") + f", with {settings}" * bool(settings)
 
     def study(self, evaluated: Evaluated, progress: Progress = silent) -> Study:
         from earmark_analysis.learning.tabular.timbre_study import study
@@ -129,9 +128,7 @@ class StepwiseRegression(Ranked):
 
     def chosen(self, weights: Weights) -> str:
         names = [name for name, _, _ in self.equation(weights)[1]]
-        if len(names) > 3:
-            return f"{len(names)} terms, led by {', '.join(names[:3])}"
-        return ", ".join(names) or "no term, and predicts the mean"
+        return in_brief(names, "term") + ", and predicts the mean" * (not names)
 
 
 class SupportVectorRegression(Ranked):

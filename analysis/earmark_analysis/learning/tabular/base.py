@@ -74,6 +74,13 @@ class TableMethod(Method):
         return [self if each.name == self.name else each.model_copy(update=shared) for each in presets]
 
 
+def in_brief(names: Sequence[str], noun: str) -> str:
+    """A few names in full, or their number and the first two."""
+    if len(names) > 3:
+        return f"{len(names)} {noun}s, led by {names[0]} and {names[1]}"
+    return ", ".join(names) or f"no {noun}"
+
+
 def on_columns(columns: Sequence[int] | np.ndarray, scaling: Weights, fitted: Weights) -> Weights:
     """A learner's weights, with all that takes a table to the columns that it was fitted to."""
     columns = np.asarray(columns, int)

@@ -1,31 +1,26 @@
 """The guzheng study's tables of singles, pairs and triples, its histograms, and its own optimistic figure."""
 
 from collections.abc import Sequence
-from functools import partial
 
 import numpy as np
 import pandas as pd
-from matplotlib.figure import Figure
-from matplotlib.patches import Patch
-from matplotlib.ticker import MaxNLocator
 
 from earmark_analysis.learning.card import Protocol
 from earmark_analysis.learning.dataset import Dataset
 from earmark_analysis.learning.evaluation import Result, scores_of
 from earmark_analysis.learning.learners.forest import vote_evidence
 from earmark_analysis.learning.methods.forward_selection import ForwardSelection
-from earmark_analysis.learning.reporting.labels import class_colour, class_labels
 from earmark_analysis.learning.study import Evaluated, Study
 from earmark_analysis.learning.tabular.forward_search import Search, above_chance
+from earmark_analysis.learning.tabular.histograms import histograms
 from earmark_analysis.learning.tabular.out_of_bag import Tried
 from earmark_analysis.progress import Progress
 from earmark_analysis.report.description import Block, Plot, Section, Table, Text
-from earmark_analysis.report.wording import count, percent, shorten
+from earmark_analysis.report.wording import count, percent
 
 OWN_SEARCH = Protocol(name="own_search", title="Best of its own search", optimistic=True)
 SHOWN = 10
 HISTOGRAMS = 4
-MOST_NAMED_CLASSES = 15
 
 
 def study(method: ForwardSelection, evaluated: Evaluated, progress: Progress) -> Study:
@@ -103,24 +98,4 @@ def _histograms(method: ForwardSelection, search: Search, data: Dataset) -> Plot
     singles = [each for each in search.steps[0] if each.columns[0] in search.pool][:HISTOGRAMS] or search.steps[0][:1]
     table = method.table(data.clips)
     panels = [(method.names(each.columns)[0], each.accuracy, table[:, each.columns[0]]) for each in singles]
-    caption = "The best single descriptors by class, each with its accuracy alone. The end bars include outliers."
-    return Plot("histograms", caption, partial(_draw_histograms, panels, data), (6.5, 0.7 + 1.8 * -(-len(panels) // 2)))
-
-
-def _draw_histograms(panels: Sequence[tuple[str, float, np.ndarray]], data: Dataset, figure: Figure) -> None:
-    labels = class_labels(data.classes)
-    colours = [class_colour(label) for label in range(len(labels))]
-    for at, (name, accuracy, values) in enumerate(panels):
-        axes = figure.add_subplot(-(-len(panels) // 2), min(2, len(panels)), at + 1)
-        defined = np.isfinite(values)
-        ends = np.percentile(values[defined], [1, 99]) if defined.any() else np.zeros(2)
-        edges = np.histogram_bin_edges(ends, int(np.clip(2 * np.sqrt(len(values)), 5, 30)))
-        by_class = [values[defined & (data.labels == label)].clip(*edges[[0, -1]]) for label in range(len(labels))]
-        stacked = len(labels) > 3
-        axes.hist(by_class, edges, histtype="stepfilled", stacked=stacked, color=colours, alpha=1 if stacked else 0.55)
-        axes.set(title=percent(accuracy), xlabel=shorten(name, 48), ylabel="Clips" + ", stacked" * stacked)
-        axes.xaxis.set_major_locator(MaxNLocator(5))
-        axes.yaxis.set_major_locator(MaxNLocator(4, integer=True))
-    if len(labels) <= MOST_NAMED_CLASSES:
-        patches = [Patch(color=colour, alpha=1 if stacked else 0.55, linewidth=0) for colour in colours]
-        figure.legend(patches, labels, loc="outside upper center", ncols=min(len(labels), 5))
+    return histograms(panels, data)

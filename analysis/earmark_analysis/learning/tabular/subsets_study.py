@@ -28,7 +28,7 @@ def study(asked: Subsets, methods: Sequence[Subsets], evaluated: Evaluated, prog
     ]
     fitted = other.fit(data.without(), seed, span(progress, 1 - 1 / steps, 1))
     both = [(asked, evaluated.held_out, evaluated.weights), (other, results[-1], fitted)]
-    (method, own, weights), (common_method, common, common_weights) = sorted(both, key=lambda each: each[0].common)
+    (method, own, weights), (_, common, common_weights) = sorted(both, key=lambda each: each[0].common)
 
     count = len(data.classes)
     subsets = method.subsets(weights, count)
@@ -61,7 +61,7 @@ def study(asked: Subsets, methods: Sequence[Subsets], evaluated: Evaluated, prog
     text = (
         f"Each fold made its own search, and {stable} of these {len(members)} choices were also made in most folds. "
         "Descriptors that correlate can stand in for one another, so a subset is enough for its class, but is not the "
-        f"only one that would be. The common subset has {common_method.chosen(common_weights)}."
+        f"only one that would be. The common subset is {', '.join(method.names(common_weights['columns'])) or 'empty'}."
     )
     return Study(
         results=results,
