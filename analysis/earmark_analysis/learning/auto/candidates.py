@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from earmark_analysis.learning.auto import motion, partials
+from earmark_analysis.learning.auto import discriminant, motion, partials
 from earmark_analysis.learning.auto.inputs import COPIES, EXTENT, FINE, TEXTURE, TONE
 from earmark_analysis.learning.auto.ridge import kernel, solve
 from earmark_analysis.learning.auto.scaling import moments, relevance, standardised, unit_spread, whitening
@@ -17,6 +17,8 @@ MOST_CENTRES = 1000
 ROBUST_CENTRES = 500
 MOST_ROWS = 20_000
 """Of clips and copies together. Many clips get fewer copies each."""
+MOST_DISCRIMINATED = 50
+"""With more classes, the robust candidate does without a covariance matrix for each."""
 WIDTH = 0.5
 """Two typical clips have a similarity of exp(-WIDTH)."""
 PER_SQUARE_OCTAVE = 0.2
@@ -39,13 +41,16 @@ class Rows:
     def classifying(self) -> bool:
         return self.targets.shape[1] > 1
 
-    def take(self, rows: np.ndarray) -> "Rows":
+    def take(self, rows: np.ndarray) -> Rows:
         return Rows({each: table[rows] for each, table in self.tables.items()}, self.targets[rows], self.weights[rows])
 
 
 @dataclass(frozen=True)
 class Candidate:
-    """Ridge regression on some of `SETS`. A robust one reads tone alone, and learns from the altered copies too."""
+    """Ridge regression on some of `SETS`. The robust one reads tone alone and learns from the altered copies too.
+
+    For classes, it also takes the mean with a quadratic discriminant.
+    """
 
     sets: tuple[str, ...]
     gaussian: bool = True
@@ -100,27 +105,32 @@ def predict(fitted: Weights, tables: Tables) -> np.ndarray:
     table = np.hstack([tables[each] for each in sets_of(fitted)], dtype=float)
     scores, scales = standardised(table, fitted["mean"], fitted["sd"]), fitted["scales"]
     points = scores @ scales if scales.ndim == 2 else scores * scales
-    return kernel(points, fitted["centres"], bool(fitted["gaussian"][0])) @ fitted["coefficients"] + fitted["offset"]
+    found = kernel(points, fitted["centres"], bool(fitted["gaussian"][0])) @ fitted["coefficients"] + fitted["offset"]
+    if "whitener" not in fitted:
+        return found
+    return (found + discriminant.probabilities(fitted, scores @ fitted["whitener"])) / 2
 
 
 def _fit_robust(rows: Rows, penalties: Sequence[float]) -> Weights:
-    count = len(rows.targets)
-    versions = np.concatenate([rows.tables[TONE][:, None], rows.tables[COPIES]], axis=1)[
-        :, : max(2, MOST_ROWS // count)
-    ]
+    count, classes = rows.targets.shape
+    versions = np.concatenate([rows.tables[TONE][:, None], rows.tables[COPIES][:, : MOST_ROWS // count]], axis=1)
     clip = np.repeat(np.arange(count), versions.shape[1])
     table = versions.reshape(len(clip), -1).astype(float)
     centre, sd = moments(table)
     scores = standardised(table, centre, sd)
+    kinds = rows.targets.argmax(axis=1)[clip] if rows.classifying else clip
     trust = np.concatenate([np.full(len(places), TRUST.get(name, 1.0)) for name, places in TONE.families.items()])
-    scales = whitening(scores, rows.targets.argmax(axis=1)[clip] if rows.classifying else clip, trust)
-    scales *= np.sqrt(WIDTH / (2 * (scores @ scales).var(axis=0).sum() + 1e-12))
-    pitch = np.zeros((len(sd), 1))
+    whitener = whitening(scores, kinds, trust)
+    white = scores @ whitener
+    shrink = np.sqrt(WIDTH / (2 * white.var(axis=0).sum() + 1e-12))
+    octaves = np.zeros((len(sd), 1))
     column = TONE.families[partials.PITCH]
-    pitch[column, 0] = np.sqrt(PER_SQUARE_OCTAVE) * np.nan_to_num(sd[column], posinf=0)
-    scales = np.hstack([scales, pitch])
+    octaves[column, 0] = np.nan_to_num(sd[column], posinf=0)
+    scales = np.hstack([shrink * whitener, np.sqrt(PER_SQUARE_OCTAVE) * octaves])
     repeated = replace(rows, targets=rows.targets[clip], weights=rows.weights[clip])
     fitted = _ridge(scores @ scales, repeated, True, penalties, ROBUST_CENTRES)
+    if 1 < classes <= MOST_DISCRIMINATED:
+        fitted |= discriminant.fit(white, kinds, classes) | {"whitener": whitener}
     return {"mean": centre, "sd": sd, "scales": scales, **fitted, "sets": np.isin(list(SETS), ROBUST.sets)}
 
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-MOST_SDS = 4.0
+MOST_SDS = 3.0
 """A descriptor is clipped here, so that one odd value cannot outweigh the rest."""
 SHRINKAGE = 0.4
 LEAST_SD = 0.01

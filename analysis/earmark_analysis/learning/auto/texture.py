@@ -23,7 +23,7 @@ from earmark_analysis.learning.auto.spectrograms import (
 _TIMES_S = np.geomspace(0.012, 1.4, 11)
 _COSINES = cosines(40, 14)
 _ROUGH_HZ = (15, 30, 60, 120, 240, 480)
-_FINE_FLOOR_DB = -100
+_FINE_FLOOR_DB = -70
 
 
 def texture(sound: Spectrograms) -> Families:
