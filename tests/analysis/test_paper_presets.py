@@ -148,3 +148,5 @@ def test_without_opensmile_the_message_names_the_way_round(monkeypatch):
 def test_every_column_has_a_name_of_its_own():
     columns = METHODS["subsets_svm"].columns
     assert len(set(columns)) == len(columns)
+    timbre, mfcc = METHODS["subsets_svm"].inputs
+    assert all(name.startswith("paper_") for name in mfcc.families) and not set(mfcc.families) & set(timbre.families)

@@ -23,6 +23,7 @@ from earmark_analysis.learning.tabular.subset_search import (
     own_subsets,
 )
 from earmark_analysis.progress import Progress, silent, span
+from earmark_analysis.report.wording import count
 
 if TYPE_CHECKING:
     from earmark_analysis.learning.study import Evaluated, Study
@@ -100,7 +101,7 @@ class Subsets(TableMethod):
         if not subsets:
             return "no descriptor"
         sizes = " to ".join(map(str, sorted({min(map(len, subsets)), max(map(len, subsets))})))
-        return f"subsets of {sizes}, with {len(np.unique(np.concatenate(subsets)))} of the descriptors in all"
+        return f"subsets of size {sizes}, with {count(len(np.unique(np.concatenate(subsets))), 'descriptor')} in all"
 
     def study(self, evaluated: Evaluated, progress: Progress = silent) -> Study:
         from earmark_analysis.learning.tabular.subsets_study import study

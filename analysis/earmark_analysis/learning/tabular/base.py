@@ -1,6 +1,7 @@
 """Methods that read one row of descriptors for each clip."""
 
 from collections.abc import Iterable, Sequence
+from functools import cached_property
 from importlib.util import find_spec
 from typing import Annotated, Literal
 
@@ -17,9 +18,22 @@ from earmark_analysis.learning.learners.base import Learner, Rows, nested, part
 from earmark_analysis.learning.learners.scaling import fit_scaling, scaled
 from earmark_analysis.learning.methods.base import Method, Weights
 
+
+class PaperSummary(Summary):
+    """With its names marked, as the timbre set beside it has MFCCs of its own."""
+
+    @property
+    def columns(self) -> list[str]:
+        return [f"paper_{name}" for name in super().columns]
+
+    @cached_property
+    def families(self) -> dict[str, list[int]]:
+        return {f"paper_{name}": places for name, places in Summary(self.descriptors).families.items()}
+
+
 POOLS = {
     "timbre": (Summary(Timbre()),),
-    "timbre_mfcc": (Summary(Timbre()), Summary(PRESETS["instrument"])),
+    "timbre_mfcc": (Summary(Timbre()), PaperSummary(PRESETS["instrument"])),
     "egemaps": (Summary(Egemaps()),),
 }
 Pool = Annotated[
@@ -42,9 +56,12 @@ class TableMethod(Method):
         return POOLS[self.descriptors]
 
     @property
+    def packages(self) -> tuple[str, ...]:  # type: ignore[override]
+        return ("opensmile",) * (self.descriptors == "egemaps")
+
+    @property
     def columns(self) -> list[str]:
-        """The table's. Those of a second set are marked, as the timbre set has MFCCs of its own."""
-        return [f"{'paper_' * bool(at)}{name}" for at, each in enumerate(self.inputs) for name in each.columns]
+        return [name for each in self.inputs for name in each.columns]
 
     def names(self, columns: Iterable[int]) -> list[str]:
         known = self.columns

@@ -84,6 +84,8 @@ def _recall_and_precision(result: Result, data: Dataset) -> tuple[np.ndarray, np
 
 def _claim(own: Result, common: Result, data: Dataset) -> str:
     """Whether a subset for each class beats a common one, as the paper says."""
+    if len(data.classes) == 2:
+        return "Two classes need the same descriptors, so a subset for each is the same as a common one."
     lead = (own.predicted == data.labels).astype(int) - (common.predicted == data.labels)
     by_group = pd.Series(lead).groupby(data.groups).sum()
     # Where every group shows the same lead, the error is taken to be that of one clip's difference.
