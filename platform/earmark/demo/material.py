@@ -75,7 +75,8 @@ def _piano_notes() -> Clips:
         for register, notes in registers.items():
             for midi in notes:
                 attributes = {"piano": piano, "register": register, "midi": midi, "invented_price": price, **heard}
-                yield f"piano_{piano}_{midi}", tones.struck(midi, quality, midi), attributes
+                sound = tones.with_soundboard(tones.struck(midi, quality, midi), ord(piano))
+                yield f"piano_{piano}_{midi}", sound, attributes
 
 
 def _zither() -> Clips:

@@ -43,6 +43,14 @@ def struck(midi: int, quality: float, seed: int) -> Sound:
     return _finished(tone * np.minimum(1, np.minimum(time / 0.003, time[::-1] / 0.05)))
 
 
+def with_soundboard(note: Sound, piano: int) -> Sound:
+    """Adds the knock of a soundboard, whose modes are the same under every note of one piano."""
+    random, time = np.random.default_rng(piano), np.arange(note.frames) / RATE
+    modes = np.exp(random.uniform(np.log(80), np.log(3000), (24, 1)))
+    knock = (np.sin(2 * np.pi * modes * time) * np.exp(-time * (5 + modes / 400))).sum(axis=0)
+    return _finished(note.samples[:, 0] + 0.003 * knock * np.minimum(1, time[::-1] / 0.05))
+
+
 def plucked(technique: str, position: float, irregular: bool, seed: int) -> Sound:
     """A zither's glissando, tremolo or bend, or one note. `irregular` adds a player's unevenness."""
     random = np.random.default_rng(seed)
