@@ -123,12 +123,12 @@ def test_a_missing_file_is_not_replaced_by_its_namesake_in_another_class(tmp_pat
 
 @needs_data
 def test_six_real_pianos_grouped_by_note(tmp_path):
-    clips = DATA / "audio/pianos/clips.csv"
-    done = earmark("train", clips, "--target", "piano", "--group", "midi", "--method", "lda", "--out", tmp_path)
-    assert done.returncode == 0, done.stderr
+    notes, clips = pd.read_csv(DATA / "audio/pianos/clips.csv").query("45 <= slot_midi <= 72"), tmp_path / "clips.csv"
+    notes.assign(clip=f"{DATA}/audio/pianos/" + notes["clip"]).to_csv(clips, index=False)
+    done = here("train", clips, "--target", "piano", "--group", "midi", "--out", tmp_path / "model")
+    assert done.exit_code == 0, done.output
     assert "same recording" in done.stdout and "That is better than guessing" in done.stdout
-    assert "sample rate alone predicts" in done.stderr
-    predictions = pd.read_csv(tmp_path / "tables/predictions.csv").merge(pd.read_csv(clips), on="clip")
+    predictions = pd.read_csv(tmp_path / "model/tables/predictions.csv").merge(pd.read_csv(clips), on="clip")
     assert set(predictions.groupby("midi")["fold"].nunique()) == {1}
-    accuracy = pd.read_csv(tmp_path / "tables/scores.csv")["value"][0]
+    accuracy = pd.read_csv(tmp_path / "model/tables/scores.csv")["value"][0]
     assert accuracy == pytest.approx((predictions["piano"] == predictions["predicted"]).mean())

@@ -185,7 +185,7 @@ def test_the_form_offers_what_suits_the_target(page, researcher, rated):  # noqa
     expect(method).to_have_value("auto")
     method.select_option("forest")
     page.get_by_label("Cut", exact=True).fill("5")
-    page.locator("[data-method=forest] summary").click()
+    page.locator("[data-method=forest] summary", has_text="Settings").click()
     page.locator("[data-method=forest]").get_by_label("Trees").fill("12")
     page.get_by_label("instrument", exact=True).check()
     page.get_by_role("button", name="Train a model").click()

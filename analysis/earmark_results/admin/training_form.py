@@ -17,13 +17,14 @@ from earmark_studies.admin.controls import Checkboxes, Select
 from earmark_studies.admin.settings_form import Group
 from earmark_studies.design.errors import validate
 
-_SAME_RECORDING = [("", "Where the clips show it"), ("true", "Yes"), ("false", "No")]
+_SAME_RECORDING = [("", "As the clips show"), ("true", "Yes"), ("false", "No")]
 
 
 @dataclass
 class MethodChoice:
     method: Method
     settings: Group
+    changed: bool = False
 
     @classmethod
     def of(cls, method: Method) -> MethodChoice:
@@ -41,7 +42,9 @@ class MethodChoice:
         shown = {name: str(control.value) for name, control in self.settings.controls.items()}
         typed = self.settings.read(posted)
         self.settings.fill(self.method.model_dump(mode="json") | typed)
-        return {name: value for name, value in typed.items() if str(self.settings.controls[name].value) != shown[name]}
+        new = {name: value for name, value in typed.items() if str(self.settings.controls[name].value) != shown[name]}
+        self.changed = bool(new)
+        return new
 
 
 class TrainingForm:

@@ -68,7 +68,7 @@ def conclude(run: Run) -> None:
     batch = list(batch_of(run).select_for_update().order_by("pk").only("state"))
     if any(other.active and other != run for other in batch) or batch_of(run, "compare").exists():
         return
-    if len(models := list(TrainedModel.objects.filter(run__in=batch).order_by("run"))) > 1:
+    if len(models := list(TrainedModel.objects.filter(run__in=batch).order_by("run_id"))) > 1:
         comparison = comparing.ask_for_comparison(models)
         comparison.settings["batch"] = run.settings["batch"]
         comparison.save(update_fields=["settings"])

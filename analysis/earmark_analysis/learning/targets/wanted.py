@@ -58,7 +58,8 @@ class Labelled(BaseModel):
     same_recording: bool | None = Field(
         None,
         title="Label the scores “same recording”",
-        description="Right where each class was recorded once. If not chosen, wherever the clips show that.",
+        description="True if each class was recorded once, so that a model may learn the room. Unless you say, the "
+        "clips' attributes decide.",
     )
     quality: str | None = Field(
         None,

@@ -21,7 +21,10 @@ function update() {
   for (const option of method.options) option.hidden = option.disabled = !option.dataset.predicts.includes(predicts);
   for (const group of method.querySelectorAll("optgroup")) group.hidden = !group.querySelector("option:enabled");
   if (method.selectedOptions[0].hidden) method.selectedIndex = 0;
-  for (const part of form.querySelectorAll("[data-method]")) part.hidden = part.dataset.method !== method.value;
+  // A hidden setting that is out of range would stop the form without a word, unless it is disabled.
+  for (const part of form.querySelectorAll("[data-method]")) {
+    part.hidden = part.disabled = part.dataset.method !== method.value;
+  }
 }
 
 predict.addEventListener("change", () => {
