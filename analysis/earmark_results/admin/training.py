@@ -53,8 +53,8 @@ def page(
     request: HttpRequest, row: Model, source: Source, report: Run | None = None, *, simulated: bool = False
 ) -> HttpResponse | None:
     if batch := request.POST.get("cancel"):
-        runs = source.study.runs if isinstance(source, Part) else source.runs
-        runs = runs.filter(job="train", settings__batch=batch.replace("\0", ""))
+        owner = source.study if isinstance(source, Part) else source
+        runs = owner.runs.filter(job="train", settings__batch=batch.replace("\0", ""))
         queue.cancel(runs)
         if last := runs.first():
             conclude(last)
