@@ -32,7 +32,7 @@ class Backbone(SliceNetwork):
     mode: ClassVar[str] = "fine-tuned"
 
     epochs: Epochs = Field(10, description="Passes through the training clips, in fine-tuning.")
-    batch_size: BatchSize = 32
+    batch_size: BatchSize = 16
     learning_rate: LearningRate = Field(0.001, description="Adam’s highest step size, in fine-tuning.")
     probe_epochs: Epochs = Field(40, title="Probe’s epochs", description="The same for the linear probe.")
     probe_learning_rate: LearningRate = Field(

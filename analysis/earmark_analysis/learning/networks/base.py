@@ -43,7 +43,7 @@ class Network(Method):
     """A network sees pieces of clips, each with its clip's label. A clip's output is the mean of its pieces'."""
 
     quick = False
-    packages = ("torch",)
+    packages: ClassVar[tuple[str, ...]] = ("torch",)
     small: ClassVar[bool] = True
     """Whether one thread is best for it."""
 
@@ -98,7 +98,7 @@ class Network(Method):
             truth, sizes = truth.astype(np.int64), np.bincount(truth, minlength=len(data.classes))
             offset, unit = np.where(sizes > 0, 0, -np.inf), 1.0
         else:
-            sizes, offset, unit = np.zeros(0), data.labels.mean(keepdims=True), data.labels.std() or 1.0
+            sizes, offset, unit = np.zeros(0, int), data.labels.mean(keepdims=True), data.labels.std() or 1.0
             truth = ((truth - offset) / unit).astype(np.float32)
         with runtime.seeded(seed), runtime.threads(one=self.small):
             network = self._start(width, len(offset), progress)

@@ -69,10 +69,11 @@ def _read(file: Path) -> dict[str, torch.Tensor]:
         return {_renamed(key): each.float() if each.is_floating_point() else each for key, each in state.items()}
     except Exception as error:  # a file of another kind can fail in any way
         raise InputError(
-            f"{file} cannot be read as weights. Give a safetensors file, or a state_dict that torch.save wrote."
+            f"{file} cannot be read as weights. Give a safetensors file, or a state_dict that torch.save wrote in "
+            "PyTorch 1.6 or later."
         ) from error
 
 
 def _renamed(key: str) -> str:
-    """torchvision's DenseNet files still have “norm.1” for “norm1”."""
+    """torchvision's published DenseNet weights have “norm.1” for “norm1”."""
     return re.sub(r"(denselayer\d+\.(?:norm|conv))\.(?=[12]\.)", r"\1", key)

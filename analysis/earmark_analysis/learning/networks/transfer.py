@@ -35,7 +35,7 @@ class Transferred(nn.Module):
 
 
 def fine_tune(
-    network: Transferred, slices: np.ndarray, truth: np.ndarray, loss: Loss, schedule: Schedule, progress: Progress
+    network: nn.Module, slices: np.ndarray, truth: np.ndarray, loss: Loss, schedule: Schedule, progress: Progress
 ) -> list[float]:
     """Train every layer."""
     losses = descend(network, slices, truth, loss, schedule, span(progress, 0, 0.98))
@@ -44,17 +44,18 @@ def fine_tune(
 
 
 def probe(
-    network: Transferred, slices: np.ndarray, truth: np.ndarray, loss: Loss, schedule: Schedule, progress: Progress
+    network: nn.Module, slices: np.ndarray, truth: np.ndarray, loss: Loss, schedule: Schedule, progress: Progress
 ) -> list[float]:
     """Train the last layer alone. The body's features are computed once, and their scaling ends up in that layer."""
+    assert isinstance(network, Transferred)
     frozen, head = nn.Sequential(network.picture, network.body), network.head
     features = outputs(frozen, slices, schedule.batch_size, span(progress, 0, 0.9))
     mean, sd = features.mean(axis=0), features.std(axis=0)
     sd += 0.1 * sd.mean() or 1  # or a feature that was nearly constant in training could outweigh all the others
     losses = descend(head, (features - mean) / sd, truth, loss, schedule, span(progress, 0.9, 1))
     with torch.no_grad():
-        head.weight /= head.weight.new_tensor(sd)
-        head.bias -= head.weight @ head.weight.new_tensor(mean)
+        head.weight.div_(head.weight.new_tensor(sd))
+        head.bias.sub_(head.weight @ head.weight.new_tensor(mean))
     return losses
 
 
