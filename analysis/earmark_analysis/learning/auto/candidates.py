@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from earmark_analysis.learning.auto import discriminant, motion, partials
+from earmark_analysis.learning.auto import discriminant, motion, noise, partials
 from earmark_analysis.learning.auto.inputs import COPIES, EXTENT, FINE, TEXTURE, TONE
 from earmark_analysis.learning.auto.ridge import kernel, solve
 from earmark_analysis.learning.auto.scaling import moments, relevance, standardised, unit_spread, whitening
@@ -23,7 +23,14 @@ WIDTH = 0.5
 """Two typical clips have a similarity of exp(-WIDTH)."""
 PER_SQUARE_OCTAVE = 0.2
 """The robust kernel's further fall with a difference of pitch: an instrument's timbre changes along its range."""
-TRUST = {partials.LEVELS: 2.0, motion.ONSET: 2.0, partials.RESONANCES: 0.5, motion.ATTACK: 0.5, motion.FLUX: 0.5}
+TRUST = {
+    noise.NOISE: 1.5,
+    motion.ONSET: 1.5,
+    noise.RESONANCES: 0.7,
+    motion.VARIATION: 0.7,
+    motion.WAVERING: 0.7,
+    motion.ATTACK: 0.5,
+}
 """Families that carry over to other recordings better, or worse, than their spread among the copies suggests."""
 
 Tables = Mapping[Input, np.ndarray]

@@ -8,7 +8,7 @@ import soxr
 from earmark_analysis.audio.mono import peak
 from earmark_analysis.learning.auto.excerpts import RATE
 
-SEMITONES = 2.0
+SEMITONES = 3.0
 EQUALISER_DB = 3.0
 """The SD of the gain at each octave."""
 TILT_DB = 2.5

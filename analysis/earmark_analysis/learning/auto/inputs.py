@@ -11,6 +11,7 @@ from earmark_analysis.audio.mono import Mono, blocks, peak
 from earmark_analysis.learning.auto.copies import Original
 from earmark_analysis.learning.auto.excerpts import HIGHEST_HZ, RATE, excerpts, shares, sounding
 from earmark_analysis.learning.auto.motion import motion
+from earmark_analysis.learning.auto.noise import noise
 from earmark_analysis.learning.auto.partials import partials
 from earmark_analysis.learning.auto.spectrograms import SHORT, Families, Spectrograms, decibels, mel_bands
 from earmark_analysis.learning.auto.texture import fine, texture
@@ -48,7 +49,7 @@ class ExcerptMean(Input):
 
 class Tone(ExcerptMean):
     def describe(self, sound: Spectrograms) -> Families:
-        return partials(sound) | motion(sound)
+        return partials(sound) | noise(sound) | motion(sound)
 
     def in_words(self) -> str:
         return "tone descriptors (pitch, partials, the noise between them, onset, decay and vibrato)"
@@ -74,7 +75,7 @@ class Fine(ExcerptMean):
 class Copies(Tone):
     """(copies, descriptors): the tone descriptors of altered copies."""
 
-    count: int = 8
+    count: int = 6
 
     def read(self, mono: Mono) -> np.ndarray:
         pieces = excerpts(sounding(mono))

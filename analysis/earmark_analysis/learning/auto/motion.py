@@ -18,7 +18,8 @@ from earmark_analysis.learning.auto.spectrograms import (
 
 ATTACK = "attack time"
 ONSET = "spectrum of the onset"
-FLUX = "spectral flux"
+VARIATION = "spectral variation"
+WAVERING = "vibrato and jitter"
 RATES_HZ = (0.5, 3.5, 8, 18, 44)
 """The edges of the ranges of modulation: drift, vibrato, and two of jitter."""
 _COSINES = cosines(40, 8).astype(np.float32)
@@ -39,9 +40,8 @@ def motion(sound: Spectrograms) -> Families:
         ONSET: np.concatenate([opening[:4].mean(axis=0), opening[-8:].mean(axis=0)]),
         "partials at the onset": _first_partials(sound),
         "decay": _decay(sound),
-        "spectral variation": np.log(spread(cepstra, weights) + 0.3),
-        FLUX: np.log(mean(np.abs(np.diff(cepstra, axis=0)), np.minimum(weights[1:], weights[:-1])) + 0.1),
-        "vibrato and jitter": _wavering(sound),
+        VARIATION: np.log(spread(cepstra, weights) + 0.3),
+        WAVERING: _wavering(sound),
     }
 
 

@@ -1,4 +1,4 @@
-"""Descriptors of a sound's partials, and of the noise between them."""
+"""Descriptors of a sound's partials."""
 
 import numpy as np
 
@@ -9,19 +9,19 @@ from earmark_analysis.learning.auto.spectrograms import (
     UNCLEAR,
     Families,
     Spectrograms,
-    boxes,
     decibels,
     frequencies,
-    log_bands,
     mean,
     mel_bands,
+    slope,
+    spread,
 )
 
 PITCH = "pitch"
-LEVELS = "levels of the partials"
-RESONANCES = "resonances between the partials"
 _ENVELOPE = np.log(np.geomspace(200, 7000, 14))
-_MEL_COSINES, _NOISE_COSINES = cosines(24, 16), cosines(40, 16)[:, 1:]
+_MEL_COSINES = cosines(24, 16)
+_JAGGED_OCTAVES = np.log2([0.5, 1.2, 2.5, 5])
+"""From 1 kHz."""
 
 
 def partials(sound: Spectrograms) -> Families:
@@ -32,13 +32,11 @@ def partials(sound: Spectrograms) -> Families:
     bands = sound.spectrum @ mel_bands(LONG, 24)
     return {
         PITCH: np.array([np.log2(fundamental) if clarity >= UNCLEAR else np.nan]),
-        LEVELS: np.concatenate([levels[:10], decibels(ranges, -60)]),
-        "balance of the lowest partials": shares[:8] ** 0.3,
+        "levels of the partials": np.concatenate([levels[:10], decibels(ranges, -60)]),
         "odd and even partials": _unevenness(shares, levels),
         "spectral envelope": np.concatenate([(bands / bands.sum()) ** 0.2 @ _MEL_COSINES, _envelope(sound)]),
         "inharmonicity": _inharmonicity(sound),
-        "noise between the partials": _noise(sound),
-        RESONANCES: _resonances(sound),
+        "slope and jaggedness of the partials": _jaggedness(sound),
     }
 
 
@@ -66,20 +64,14 @@ def _inharmonicity(sound: Spectrograms) -> np.ndarray:
     return np.log([mean(np.abs(ratios - mean(ratios, weights)), weights) + 2e-4])
 
 
-def _noise(sound: Spectrograms) -> np.ndarray:
-    """By band, against the whole sound and against the band itself; then below the fundamental, and in all."""
-    number = frequencies(LONG) / sound.pitch[0]
-    between = (sound.spectrum * ((np.abs(number - np.rint(number)) > 0.3) & (number > 0.5))) @ boxes(LONG)
-    levels = decibels(between, -70)
-    totals = [decibels(sound.spectrum[number < 0.7].sum(), -60), decibels(between.sum(), -70)]
-    return np.concatenate([levels, levels - decibels(sound.spectrum @ boxes(LONG), -60), totals])
-
-
-def _resonances(sound: Spectrograms) -> np.ndarray:
-    """The cepstrum of what lies between the partials: bow, breath and hammer sound a body at every frequency."""
-    fundamental = sound.pitch[0]
-    number = frequencies(LONG) / fundamental
-    away_hz = np.abs(number - np.maximum(1, np.rint(number))) * fundamental
-    clear = (np.abs(number - np.rint(number)) > 0.25) * np.minimum(1, away_hz / 40) ** 4 + np.float32(1e-4)
-    levels = mean(decibels(sound.long, -100), sound.long_weights)
-    return (levels * clear) @ log_bands(40) / (clear @ log_bands(40)) @ _NOISE_COSINES
+def _jaggedness(sound: Spectrograms) -> np.ndarray:
+    """A string's body has many sharp resonances, so its partials stray from a smooth curve more than a horn's."""
+    if len(sound.partials) < 4:
+        return np.full(3 + len(_JAGGED_OCTAVES), np.nan)
+    levels, octaves, weights = decibels(sound.partials, -60), np.log2(sound.partial_hz / 1000), sound.partials**0.1
+    astray = levels - np.polyval(np.polyfit(octaves, levels, 2, w=weights), octaves)
+    whole = np.log(np.array([spread(astray, weights), mean(np.abs(np.diff(levels)), weights[1:])]) + 0.5)
+    near = np.exp(-0.5 * np.square((octaves[1:-1, None] - _JAGGED_OCTAVES) / 0.6)) * weights[1:-1, None]
+    # A band with no partials gets a usual 4 dB.
+    by_band = (np.abs(np.diff(levels, 2)) / 2 @ near + 0.05 * 4) / (near.sum(axis=0) + 0.05)
+    return np.array([slope(levels, octaves, weights), *whole, *np.log1p(by_band)])

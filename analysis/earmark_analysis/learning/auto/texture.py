@@ -29,11 +29,14 @@ _FINE_FLOOR_DB = -70
 def texture(sound: Spectrograms) -> Families:
     weights, times = sound.short_weights, sound.times
     bands = sound.short @ mel_bands(SHORT, 40) / (np.square(weights[:, None]) + 1e-6)
+    cepstra = decibels(bands, -60) @ _COSINES
+    flux = mean(np.abs(np.diff(cepstra[:, :8], axis=0)), np.minimum(weights[1:], weights[:-1]))
     levels = np.column_stack([sound.level, sound.band_levels])
     slopes = slope(sound.band_levels - sound.level[:, None], times, body(sound))
     crest = -np.log(np.square(sound.samples).mean())
     return {
-        "MFCCs": mean(decibels(bands, -60), weights) @ _COSINES,
+        "MFCCs": mean(cepstra, weights),
+        "spectral flux": np.log(flux + 0.1),
         "brightness and bandwidth": _brightness(sound),
         "change of brightness": _brightening(sound),
         "level over time": np.append(np.interp(_TIMES_S, times, sound.level, right=-50).clip(-40), crest),
