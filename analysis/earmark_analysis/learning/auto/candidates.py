@@ -92,10 +92,13 @@ class Candidate:
 
 
 ROBUST = Candidate(("tone",), robust=True)
-PLAIN = tuple(
-    Candidate(sets, gaussian, weighted)
-    for sets in (("tone", "texture"), ("fine spectra",), ("tone", "texture", "fine spectra"))
-    for gaussian, weighted in ((True, False), (True, True), (False, False))
+PLAIN = (
+    Candidate(("tone", "texture")),
+    Candidate(("tone", "texture"), weighted=True),
+    Candidate(("tone", "texture"), gaussian=False),
+    Candidate(("fine spectra",), weighted=True),
+    Candidate(("tone", "texture", "fine spectra")),
+    Candidate(("tone", "texture", "fine spectra"), weighted=True),
 )
 WITH_LEVEL = (
     Candidate(("level and length",), weighted=True),

@@ -14,6 +14,8 @@ LEAST_CLIPS = 10
 MEMBERS = 3
 MARGIN = 0.02
 """The robust candidate is kept unless others name this share more of the clips rightly."""
+ROBUST_COUNTS = (6, 3, 2, 1)
+"""How many times it may count beside the `MEMBERS`, where it is not kept alone."""
 LEVEL_GAIN, LEVEL_Z = 0.2, 2.0
 """Level counts only if it takes this share off the squared error, by this many standard errors."""
 
@@ -58,6 +60,14 @@ class Validation:
             mix.append(min(trials, key=lambda trial: self.losses(_mean([*mix, trial])).sum()))
         return mix
 
+    def most_robust(self, robust: Trial, best: list[Trial]) -> list[Trial]:
+        """The robust trial alone if it is nearly as accurate as `best`, or else as much of it as costs nothing."""
+        least = self.error(best)
+        if self.error([robust]) <= least + MARGIN:
+            return [robust]
+        blends = ([robust] * count + best for count in ROBUST_COUNTS)
+        return next((blend for blend in blends if self.error(blend) <= least), best)
+
     def clearly_better(self, these: list[Trial], those: list[Trial]) -> bool:
         before = self.losses(_mean(those))
         gains = np.bincount(self._groups, before - self.losses(_mean(these)))
@@ -83,8 +93,7 @@ def choose(
             trials.append(validation.trial(candidate))
         without, with_level = validation.best_mix(trials[: -len(WITH_LEVEL)]), validation.best_mix(trials)
         best = with_level if validation.clearly_better(with_level, without) else without
-        if not rows.classifying or validation.error(mix) - validation.error(best) > MARGIN:
-            mix = best
+        mix = validation.most_robust(robust, best) if rows.classifying else best
     return [(trial.candidate, trial.penalty) for trial in mix]
 
 

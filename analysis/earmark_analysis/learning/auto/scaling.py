@@ -35,7 +35,7 @@ def relevance(scores: np.ndarray, targets: np.ndarray) -> np.ndarray:
     basis = basis[:, sizes > 1e-8]
     explained = np.square(basis.T @ scores).sum(axis=0) / (np.square(scores).sum(axis=0) + 1e-9)
     share = np.clip(explained - basis.shape[1] / len(scores), 0, 0.95)
-    return np.sqrt(share / (1 - share)) + 1e-3
+    return share / (1 - share) + 1e-3
 
 
 def whitening(scores: np.ndarray, kinds: np.ndarray, trust: np.ndarray) -> np.ndarray:

@@ -47,8 +47,9 @@ class Auto(Method):
             f"regressions on several descriptor sets, by {choice.FOLDS}-fold cross-validation within its own training "
             f"clips that kept groups whole, and averaged up to {choice.MEMBERS}. One candidate also learnt from "
             "altered copies of the training clips, to carry over to other recordings; for classes it was used alone "
-            f"unless the average was more than {100 * choice.MARGIN:g} points more accurate. Level and length were "
-            f"used only if they took {choice.LEVEL_GAIN:.0%} off the squared error."
+            f"unless the average was more than {100 * choice.MARGIN:g} points more accurate, and then joined it as "
+            f"far as that cost no accuracy. Level and length were used only if they took {choice.LEVEL_GAIN:.0%} off "
+            "the squared error."
         )
 
     def fit(self, training: Training, seed: int, progress: Progress = silent) -> Weights:
