@@ -68,7 +68,9 @@ def test_a_certain_slice_has_a_finite_gradient():
 
 def test_a_rare_class_counts_as_much_as_a_common_one():
     method, labels = method_named("compact", {"epochs": 60}), (np.arange(40) < 4).astype(int)
-    alike = Dataset(Clips({method.input: [np.zeros((1, 1, 384))] * 40}), labels, ("common", "rare"), np.arange(40))
+    alike = Dataset(
+        Clips({method.input: [np.zeros((1, 1, method.input.bands))] * 40}), labels, ("common", "rare"), np.arange(40)
+    )
     assert np.ptp(method.output(method.fit(alike.without(), 0), alike.clips)[0]) < 0.5  # unweighted: log 9 = 2.2
 
 

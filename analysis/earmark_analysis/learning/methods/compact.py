@@ -20,7 +20,7 @@ class Compact(SliceNetwork):
     batch_size: BatchSize = 64
     learning_rate: LearningRate = 0.003
     slices: Literal["fine", "mel"] = Field(
-        "fine", title="Slices", description="384 narrow bands of each slice, or the 128 mel bands that a backbone sees."
+        "fine", title="Slices", description="344 narrow bands of each slice, or the 128 mel bands that a backbone sees."
     )
     units: int = Field(128, title="Units", description="Units in the dense layer.", ge=1, le=4096)
     dropout: Dropout = 0.5

@@ -110,16 +110,17 @@ class MelSlices(Slices):
 class FineSlices(Slices):
     """One long window for each slice, which shows what lies between a note's partials and below the lowest.
 
-    The bands are spaced as on the mel scale, but linear only below `corner_hz`, and not below 700 Hz.
+    The bands are spaced as on the mel scale, but linear only below `corner_hz`, and not below 700 Hz. Above
+    `high_hz` and under `floor_db`, a network would learn the codec and the bit depth.
     """
 
-    rate: int = 44_100
+    rate: int = 22_050
     step_s: float = SLICE_S / 2
-    bands: int = 384
+    bands: int = 344
     low_hz: float = 10.0
-    high_hz: float = 16_000.0
+    high_hz: float = 10_000.0
     corner_hz: float = 150.0
-    floor_db: float = -140.0
+    floor_db: float = -95.0
 
     @property
     def edges(self) -> np.ndarray:
