@@ -36,7 +36,9 @@ def run() -> list[Result]:
             f"import librosa; librosa.feature.mfcc(y=librosa.load('{folder}/0.wav', sr=None)[0])",
         ]
         command(*one)  # librosa compiles on its first use
-        train = command(EARMARK, "train", folder / "clips.csv", "--target", "blend", "--out", folder / "model")
+        train = command(
+            EARMARK, "train", folder / "clips.csv", "--target", "blend", "--method", "lda", "--out", folder / "model"
+        )
         predict = command(EARMARK, "predict", folder / "model", folder / "0.wav")
         return [
             Result(

@@ -54,7 +54,8 @@ class Model:
         step = -(-len(pieces) // MOST_PIECES)
         pieces = pieces[::step]
         found = timeline[::step] or [self._predict(self._cut(mono, each), each.start, each.end) for each in pieces]
-        sizes = np.array([len(own := self._cut(mono, each).samples) * peak(own) for each in pieces])
+        cut = (self._cut(mono, each).samples for each in pieces)
+        sizes = np.array([len(samples) * peak(samples) for samples in cut])
         told = np.array([not each.refusal for each in found])
         if sizes[told].sum() <= sizes.sum() / 2:
             return Prediction(0, mono.duration, refusal=found[np.argmax(sizes * ~told)].refusal)
