@@ -61,6 +61,17 @@ def test_the_candidate_that_carries_over_to_other_recordings_is_kept_where_it_do
     assert AUTO.inputs_of(fitted(data)) == (TONE,)
 
 
+def test_where_that_candidate_does_worse_it_still_joins_the_others_if_it_costs_nothing():
+    labels = np.arange(60) % 3
+    data = planted(labels)
+    for each in (TONE, COPIES):
+        data.clips[each].T[:30] += 0.5 * labels
+    data.clips[FINE][:] += 9 * labels[:, None]
+    said = AUTO.chosen(fitted(data))
+    assert "fine spectra" in said
+    assert "with altered copies" in said
+
+
 def test_a_planted_value_comes_back_in_its_own_unit():
     values = np.linspace(-1, 1, 60)
     training, test = (replace(planted(values, (), TEXTURE, seed), labels=500 + 100 * values) for seed in (0, 1))

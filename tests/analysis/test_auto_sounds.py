@@ -104,11 +104,12 @@ def test_copies_depend_on_the_sound_alone_and_differ_from_one_another():
     [pluck(duration=0.1), noise(0.1), noise(3), np.eye(1, 4410, 2000)[0], np.full(4410, 0.5), pluck(30), pluck(6000)],
     ids=["short", "short noise", "long noise", "click", "constant", "low", "high"],
 )
-def test_awkward_sounds_have_every_descriptor_but_perhaps_pitch(samples):
+def test_awkward_sounds_lack_only_what_needs_a_pitch_or_several_partials(samples):
+    optional = TONE.families["pitch"] + TONE.families["slope and jaggedness of the partials"]
     for each in EVERY_INPUT:
         found = each.read(mono(samples))
         assert found.shape[-1] == sum(map(len, each.families.values()))
-        assert np.isfinite(np.delete(found, each.families.get("pitch", []), axis=-1)).all()
+        assert np.isfinite(np.delete(found, optional if each in (TONE, COPIES) else [], axis=-1)).all()
 
 
 def test_silence_is_refused():
