@@ -36,7 +36,7 @@ def _draw(panels: Sequence[Panel], data: Dataset, figure: Figure) -> None:
         ends = np.percentile(values[defined], [1, 99]) if defined.any() else np.zeros(2)
         edges = np.histogram_bin_edges(ends, int(np.clip(2 * np.sqrt(len(values)), 5, 30)))
         by_class = [values[defined & (data.labels == label)].clip(*edges[[0, -1]]) for label in range(len(labels))]
-        axes.hist(by_class, edges, histtype="stepfilled", stacked=stacked, color=colours, alpha=alpha)
+        axes.hist(by_class, edges.tolist(), histtype="stepfilled", stacked=stacked, color=colours, alpha=alpha)
         axes.set(xlabel=f"{shorten(name, 38)}\n{percent(accuracy)} alone", ylabel="Clips" + ", stacked" * stacked)
         axes.xaxis.set_major_locator(MaxNLocator(5))
         axes.yaxis.set_major_locator(MaxNLocator(4, integer=True))
