@@ -121,13 +121,15 @@ class Backbone(SliceNetwork):
     def _start(self, width: int, outputs: int, progress: Progress) -> nn.Module:
         require_extra()
         from earmark_analysis.learning.networks.downloads import downloaded
-        from earmark_analysis.learning.networks.pretrained import pretrained
+        from earmark_analysis.learning.networks.pretrained import pretrained, verify
 
-        # The compared ones are read too, so that a wrong file or a silent hub shows before hours of training.
-        for name in reversed(self._architectures):
+        def file(name: Name) -> Path:
             progress(0.0, f"Loading {ARCHITECTURES[name].title}")
-            body = pretrained(name, self._file(name) or downloaded(name, progress))
-        return self._around(body, outputs)
+            return self._file(name) or downloaded(name, progress)
+
+        for name in self._architectures[1:]:  # now, and not after hours of training
+            verify(name, file(name))
+        return self._around(pretrained(self.architecture, file(self.architecture)), outputs)
 
     def _network(self, width: int, outputs: int, learnt: Weights) -> nn.Module:
         require_extra()

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterator, Mapping
-from functools import partial
+from functools import lru_cache, partial
 from pathlib import Path
 
 import safetensors.torch
@@ -31,6 +31,16 @@ def pretrained(name: Name, file: Path) -> nn.Module:
     if not all(each.isfinite().all() for each in state.values()):
         raise InputError(f"{file} is damaged: some of its weights are not numbers. Download it again.")
     return restored(build, counters | state)
+
+
+def verify(name: Name, file: Path) -> None:
+    """Raise what `pretrained` would. A good file is read once, so that this adds nothing to later fits' times."""
+    _verify(name, file, file.stat().st_mtime_ns)
+
+
+@lru_cache
+def _verify(name: Name, file: Path, changed: int) -> None:
+    pretrained(name, file)
 
 
 def layout(name: Name, state: State) -> tuple[Callable[[], nn.Module], dict[str, torch.Tensor]]:
