@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Executor, ProcessPoolExecutor, ThreadPoolExecutor, wait
 from itertools import islice
 
+import numpy  # noqa: F401  (a new process can limit only the BLAS that it has loaded)
 from threadpoolctl import threadpool_limits
 
 from earmark_analysis.progress import Progress
