@@ -106,7 +106,7 @@ class Subsets(TableMethod):
     def study(self, evaluated: Evaluated, progress: Progress = silent) -> Study:
         from earmark_analysis.learning.tabular.subsets_study import study
 
-        return study(self, self.siblings(PRESETS, Subsets), evaluated, progress)
+        return study(self, self.siblings(PRESETS, Subsets.model_fields), evaluated, progress)
 
     def selection_in_words(self) -> str:
         return (

@@ -72,7 +72,7 @@ class Ranked(TableMethod):
     def study(self, evaluated: Evaluated, progress: Progress = silent) -> Study:
         from earmark_analysis.learning.tabular.timbre_study import study
 
-        return study(self, self.siblings(PRESETS, Ranked), evaluated, progress)
+        return study(self, self.siblings(PRESETS, Ranked.model_fields), evaluated, progress)
 
     def selection_in_words(self) -> str:
         return (

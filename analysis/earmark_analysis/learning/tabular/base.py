@@ -84,10 +84,10 @@ class TableMethod(Method):
         return Rows(scaled(scaling, table), data.labels, len(data.classes), data.groups), scaling
 
     def siblings[Sibling: TableMethod](
-        self: Sibling, presets: Sequence[Sibling], family: type[Sibling]
+        self: Sibling, presets: Sequence[Sibling], settings: Iterable[str]
     ) -> list[Sibling]:
-        """`presets` with this method in place of its own, and its values for the settings of the whole `family`."""
-        shared = self.model_dump(include=set(family.model_fields))
+        """`presets` with this method in place of its own, and its values for the `settings` that all share."""
+        shared = self.model_dump(include=set(settings))
         return [self if each.name == self.name else each.model_copy(update=shared) for each in presets]
 
 

@@ -37,7 +37,7 @@ def forward_search(rows: Rows, score: Scorer, pool_size: int, most: int, progres
     pool = _pool(rows, steps[0], pool_size)
     for size in range(2, min(most, len(pool)) + 1):
         if size == 2:
-            candidates = list(combinations(pool, 2))
+            candidates: list[tuple[int, ...]] = list(combinations(pool, 2))
         else:
             bases = [each.columns for each in steps[-1][: PAIRS_EXTENDED if size == 3 else 1]]
             grown = [(*base, column) for base in reversed(bases) for column in pool if column not in base]
