@@ -88,7 +88,7 @@ def test_slices_show_a_tone_in_its_band_and_are_bounded_in_number(slices):
 
 @each_network
 def test_a_planted_class_is_found_and_only_the_sound_counts(method):
-    result = held_out(method, planted(method))
+    result = held_out(method, planted(method, 60))
     assert result.scores[0].value > 0.9
     network_data.assert_only_the_sound_counts(method, result.weights[0])
 
@@ -99,7 +99,7 @@ def test_a_planted_value_is_found_in_its_own_unit(method):
     data = Dataset(
         read(method, map(note, brightness, range(60), strict=True)), 500 + 100 * brightness, (), np.arange(60)
     )
-    assert np.abs(held_out(method, data).predicted - data.labels).mean() < 15  # guessing: 26
+    assert {score.metric: score.value for score in held_out(method, data).scores}["r_squared"] > 0.4
 
 
 @each_network
