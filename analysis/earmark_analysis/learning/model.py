@@ -58,7 +58,7 @@ class Model:
         sizes = np.array([len(samples) * peak(samples) for samples in cut])
         told = np.array([not each.refusal for each in found])
         if sizes[told].sum() <= sizes.sum() / 2:
-            return Prediction(0, mono.duration, refusal=found[np.argmax(sizes * ~told)].refusal)
+            return Prediction(0, mono.duration, refusal=found[int(np.argmax(sizes * ~told))].refusal)
         rows = np.array([[*each.probabilities.values()] or each.value for each in found if not each.refusal], float)
         mean = np.average(rows.reshape(len(rows), -1), axis=0, weights=sizes[told])
         return self._said(mean, mono, 0, mono.duration)
