@@ -1,6 +1,6 @@
 """The compact network beside a fine-tuned ImageNet backbone, on the same held-out piano notes.
 
-Both run on the CPU, with the folds side by side. The backbone needs its extra, a download and about a CPU hour.
+Both run on the CPU, with the folds side by side. The backbone needs its extra, a download and over 20 CPU minutes.
 """
 
 import os
@@ -28,17 +28,19 @@ from earmark_analysis.learning.splits import FOLDS, stratified_folds
 
 PIANOS = DATA / "audio" / "pianos"
 SEED = 0
+PEER = Backbone(epochs=5)
+"""Half the preset's epochs. They fit the training slices, and more would flatter the compact network's time."""
 
 
 def run() -> Iterator[Result]:
     try:
-        Backbone().check()
+        PEER.check()
     except InputError:
         return
     if not PIANOS.is_dir():
         return
-    ours, peer = cross_validated(Compact()), cross_validated(Backbone())
-    name = f"{Backbone().title} at {Backbone().pixels} px"
+    ours, peer = cross_validated(Compact()), cross_validated(PEER)
+    name = f"{PEER.title} at {PEER.pixels} px for {PEER.epochs} epochs"
     yield Result("Six pianos, grouped by note, compact network: wrong", ours[0], peer[0], name, "%")
     yield Result("The same: CPU time to read, train and predict", ours[1], peer[1], name)
 
