@@ -126,11 +126,22 @@ def test_noise_gets_cant_tell(classifier, colour, decay, seconds):
     assert "noise" in found.refusal
 
 
-@pytest.mark.parametrize("samples", [np.zeros(RATE), np.ones(3), 0.3 * np.sin(np.arange(3 * RATE) / 20)])
+@pytest.mark.parametrize(
+    "samples", [np.zeros(RATE), np.ones(3), np.eye(1, RATE, 99)[0], 0.3 * np.sin(np.arange(3 * RATE) / 20)]
+)
 def test_silence_a_click_and_a_hum_get_cant_tell(classifier, samples):
     model = load_model(classifier)
     assert model.predict(Sound(samples, RATE)).predicted == "can't tell"
     assert {each.predicted for each in model.timeline(Sound(samples, RATE))} == {"can't tell"}
+
+
+def test_a_low_thud_gets_cant_tell(classifier):
+    noise = signal.sosfilt(
+        signal.butter(4, 100, fs=RATE, output="sos"), np.random.default_rng(0).normal(size=RATE // 2)
+    )
+    assert (
+        "noise" in load_model(classifier).predict(Sound(noise * np.exp(-8 * np.arange(RATE // 2) / RATE), RATE)).refusal
+    )
 
 
 def test_sound_above_what_the_training_clips_held_changes_nothing(classifier):
@@ -180,8 +191,10 @@ def test_models_are_compared_clip_by_clip_only_where_they_learnt_the_same(classi
     assert (difference.model, difference.other) == (1, 3) and difference.p_holm < 0.01
     assert difference.low < difference.difference == pytest.approx(right - 1 / 3)
     assert set(pd.read_csv(tmp_path / "out/tables/scores.csv")["target"]) == {"tone", "slope"}
+    html = (tmp_path / "out/report.html").read_text(encoding="utf-8")
+    assert "Guessing" in html and "Ceiling (√alpha)" in html
     with pytest.raises(InputError, match="whose report would be replaced"):
-        compare_models([classifier, worse], worse)
+        compare_models([classifier, regressor], worse)
 
 
 @needs_data

@@ -192,6 +192,7 @@ def test_pianos_are_learnt_from_notes_and_get_their_worth_from_rated_joins_and_a
     [
         ("source", lambda piano, n: piano, {"groups": ["midi"]}, True),
         ("source", lambda piano, n: piano, {}, True),
+        ("source,room", lambda piano, n: f"{piano},{n % 2}", {"groups": ["room"]}, True),
         ("source", lambda piano, n: piano, {"groups": ["midi"], "same_recording": False}, False),
         ("source", lambda piano, n: n % 2, {"groups": ["midi"]}, False),
         ("room", lambda piano, n: n % 2, {"groups": ["midi"]}, True),

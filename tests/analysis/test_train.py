@@ -30,7 +30,7 @@ def tone(label, seed):
     random = np.random.default_rng(seed)
     time = np.arange(17_640) / 44_100
     harmonics = np.arange(1, 21)[:, None]
-    partials = np.sin(2 * np.pi * random.uniform(200, 300) * harmonics * time) / harmonics ** ROLL_OFF[label]
+    partials = np.sin(2 * np.pi * (200 + 37 * seed % 101) * harmonics * time) / harmonics ** ROLL_OFF[label]
     return Sound(0.1 * partials.sum(axis=0) + random.normal(scale=0.002, size=len(time)), 44_100)
 
 
@@ -123,9 +123,8 @@ def test_a_damaged_or_newer_model_is_refused(trained, tmp_path, file, change, me
 def test_shuffled_labels_score_at_chance_with_every_file_twice(tmp_path):
     labels = np.random.default_rng(0).permutation(["x", "y"] * 20).tolist()
     once = [replace(example, label=label) for example, label in zip(tones(40), labels, strict=True)]
-    again = [
-        replace(e, name=f"copy {e.name}", load=lambda e=e: Sound(np.tile(e.load().samples, 2), 44_100)) for e in once
-    ]
+    changes = [lambda sound: Sound(np.tile(sound.samples, 2), 44_100), lambda sound: Sound(sound.samples / 3, 44_100)]
+    again = [replace(e, name=f"copy {n}", load=lambda e=e, n=n: changes[n % 2](e.load())) for n, e in enumerate(once)]
     card = train(once + again, tmp_path, target=Target("noise"), method="lda")
     folds = pd.read_csv(tmp_path / "tables/predictions.csv")["fold"].tolist()
     scores = pd.read_csv(tmp_path / "tables/scores.csv")
@@ -160,6 +159,11 @@ def test_the_fewest_clips_make_a_tsne_model_that_predicts(tmp_path):
 def test_hopeless_input_is_refused_before_any_work(tmp_path, examples, options, message):
     with pytest.raises(InputError, match=message):
         train(examples, tmp_path / "model", target=TONE, progress=lambda *_: pytest.fail("it began"), **options)
+
+
+def test_no_readable_clip_is_said_plainly(tmp_path):
+    with pytest.raises(InputError, match="None of the clips’ audio could be used"):
+        train([replace(each, load=broken) for each in tones(6)], tmp_path, target=TONE)
 
 
 def test_too_few_readable_clips_are_named(tmp_path):

@@ -18,7 +18,7 @@ from earmark_analysis.learning.card import METRICS, Card, Protocol, Score
 from earmark_analysis.learning.reporting.tables import scores_table
 from earmark_analysis.learning.reporting.wording import with_interval
 from earmark_analysis.learning.scores import CROSS_VALIDATION_INFLATION
-from earmark_analysis.learning.storage import damaged, read_card
+from earmark_analysis.learning.storage import CARD_FILE, damaged, read_card
 from earmark_analysis.progress import Progress, silent
 from earmark_analysis.report.description import Block, Plot, Report, Section, Table
 from earmark_analysis.report.render import write_report
@@ -33,12 +33,16 @@ PREDICTIONS = "tables/predictions.csv"
 
 @dataclass(frozen=True)
 class Stored:
-    """`subject` is the target, numbered where models of one name learnt from different clips or labels."""
+    """`subject` is the target, numbered where models of one name had different clips, labels or groups."""
 
     number: int
     card: Card
     predictions: pd.DataFrame
     subject: str
+
+    @property
+    def shown(self) -> str:
+        return self.subject + ", same recording" * self.card.evaluation.same_recording
 
 
 Grid = dict[tuple[str, str], Score]
@@ -49,23 +53,26 @@ def compare_models(folders: Sequence[Path], out: Path, progress: Progress = sile
     """Write a report into `out`, and return its summary. Of each folder, only the card and the predictions are read."""
     if not 2 <= len(folders) <= MOST_MODELS:
         raise InputError(f"Choose 2 to {MOST_MODELS} models to compare.")
-    if out.resolve() in [folder.resolve() for folder in folders]:
-        raise InputError(f"{out} is one of the models, whose report would be replaced. Choose another folder.")
+    if (out / CARD_FILE).exists():
+        raise InputError(f"{out} is a model, whose report would be replaced. Choose another folder.")
     models = _read(folders)
     summary = f"{count(len(models), 'model')} of {count(len({each.subject for each in models}), 'target')} compared."
     listing = pd.DataFrame(
         {
             "Model": each.number,
-            "Target": each.subject,
+            "Target": each.shown,
             "Method": (own := each.card.evaluation.tested[0]).title,
             "Clips": each.card.evaluation.clips,
-            "Held out": f"{own.scores[0].title} {with_interval(own.scores[0])}"
-            + ", same recording" * each.card.evaluation.same_recording,
+            "Groups": each.card.evaluation.groups,
+            "Held out": f"{own.scores[0].title} {with_interval(own.scores[0])}",
         }
         for each in models
     )
-    sections = [Section("Models", [Table("The stored models, with 95% intervals.", listing)])]
-    sections += [_grid_section(metric, protocol, grid) for (metric, protocol), grid in _grids(models).items()]
+    caption = "The stored models, with 95% intervals."
+    if any(each.subject != each.card.target for each in models):
+        caption += " Targets of one name are numbered where their clips, labels or groups differ."
+    sections = [Section("Models", [Table(caption, listing)])]
+    sections += [_grid_section(*key, grid, models) for key, grid in _grids(models).items()]
     scores = pd.concat(scores_table([each.card]).assign(target=each.subject, model=each.number) for each in models)
     report = Report(
         title="Models compared",
@@ -120,35 +127,49 @@ def _grids(models: Sequence[Stored]) -> dict[tuple[str, Protocol], Grid]:
                 if (tested.title == lead.title) != own or (twice and not own):
                     continue
                 for score in [score for score in tested.scores if score.metric in LEADING]:
-                    key = each.subject, tested.title + f", model {each.number}" * twice
+                    key = each.shown, tested.title + f", model {each.number}" * twice
                     grids.setdefault((score.metric, tested.protocol), {}).setdefault(key, score)
     return grids
 
 
-def _grid_section(metric: str, protocol: Protocol, grid: Grid) -> Section:
+def _grid_section(metric: str, protocol: Protocol, grid: Grid, models: Sequence[Stored]) -> Section:
     subjects, methods = (list(dict.fromkeys(names)) for names in zip(*grid, strict=True))
     cells = {method: [grid.get((subject, method)) for subject in subjects] for method in methods}
     table = pd.DataFrame(
         {method: [score and with_interval(score) for score in own] for method, own in cells.items()}, index=subjects
     )
-    if len(subjects) > 1:
-        shown = next(iter(grid.values())).shown
+    shown, cards = next(iter(grid.values())).shown, {each.shown: each.card for each in models}
+    chances = {subject: score.chance for (subject, _), score in grid.items()}
+    beside = "Guessing" if metric == "accuracy" else "Ceiling (√alpha)"
+    marks = [chances[name] if metric == "accuracy" else cards[name].evaluation.ceiling for name in subjects]
+    marked = any(mark is not None for mark in marks)
+    # Correlations on several scales are averaged, as in the timbre study. Accuracies of unlike tasks are not.
+    if metric == "pearson_r" and len({cards[name].target for name in subjects}) == len(subjects) > 1:
         table.loc["Mean of the targets"] = [
             shown(np.mean([score.value for score in own if score]).item() if all(own) else None)
             for own in cells.values()
         ]
+    if marked:
+        table[beside] = pd.Series(map(shown, marks), subjects)
     table = table.T.rename_axis("Method") if len(subjects) == 1 else table.rename_axis("Target")
     caption = f"{METRICS[metric]} by target and method, with 95% intervals."
     caption += " This protocol is optimistic." * protocol.optimistic
-    draw = partial(_draw_grid, subjects, cells, metric)
+    draw = partial(_draw_grid, subjects, cells, metric, marks)
     blocks: list[Block] = [
         Table(caption, table.reset_index(), "scores"),
-        Plot(f"{metric}_{protocol.name}", caption, draw, (6.5, 2.8 + 0.15 * (len(methods) // 3))),
+        Plot(
+            f"{metric}_{protocol.name}",
+            caption + f" Dashed: {beside.lower()}." * marked,
+            draw,
+            (6.5, 2.8 + 0.15 * (len(methods) // 3)),
+        ),
     ]
     return Section(f"{METRICS[metric]}: {protocol.title}", blocks)
 
 
-def _draw_grid(subjects: list[str], cells: dict[str, list[Score | None]], metric: str, figure: Figure) -> None:
+def _draw_grid(
+    subjects: list[str], cells: dict[str, list[Score | None]], metric: str, marks: list[float | None], figure: Figure
+) -> None:
     axes, width = figure.subplots(), 0.8 / len(cells)
     for index, (method, own) in enumerate(cells.items()):
         scores = {at - 0.4 + width * (index + 0.5): score for at, score in enumerate(own) if score}
@@ -158,8 +179,12 @@ def _draw_grid(subjects: list[str], cells: dict[str, list[Score | None]], metric
         )
         ends = np.array([(score.low, score.high) for score in scores.values()], float)
         axes.vlines(list(scores), *ends.T, color="black", linewidth=0.7)
+    places = np.arange(len(subjects))
+    axes.hlines(np.array(marks, float), places - 0.45, places + 0.45, color="black", linestyle="--", linewidth=1)
     axes.axhline(0, color="black", linewidth=0.6)
-    axes.set_xticks(range(len(subjects)), [shorten(name, 20) for name in subjects], rotation=90 * (len(subjects) > 6))
+    axes.set_xticks(
+        places, [shorten(name, 40).replace(", ", ",\n") for name in subjects], rotation=90 * (len(subjects) > 6)
+    )
     axes.set(ylabel=METRICS[metric], ylim=(None, 1))
     if metric == "accuracy":
         axes.yaxis.set_major_formatter(PercentFormatter(1))

@@ -6,6 +6,7 @@ The traits are few and coarse on purpose. Another room, microphone or make of in
 from collections.abc import Mapping
 
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
 
 from earmark_analysis.audio.mono import Mono, padded
 from earmark_analysis.descriptors.spectra import amplitudes, framed
@@ -15,8 +16,8 @@ LONGEST_S = 10
 _HZ = np.arange(SIZE // 2) * RATE / SIZE
 _APART = SIZE // HOP
 """Frames this far apart share no sample."""
-_BAND = 16
-"""Bins: 250 Hz."""
+_REACH = 4
+"""Bins to either side: 62 Hz."""
 _FOREIGN = {
     "tonality": ("it is more like noise than", "it is more like a pure tone than"),
     "centroid": ("it is far duller than", "it is far brighter than"),
@@ -29,18 +30,18 @@ TRAITS = tuple(_FOREIGN)
 def traits(sounding: Mono) -> np.ndarray:
     """`TRAITS` of the start of a trimmed sound. None depends on its level.
 
-    `tonality` is the correlation between the fine structures of successive spectra, which is 0 for noise of any
-    colour. `centroid` is in octaves. `balance` is the share of the sound's length at which its energy is centred.
+    `tonality` is the correlation between the fine structures of successive spectra, which is near 0
+    for noise. `centroid` is in octaves. `balance` is the share of the sound's length at which its energy is centred.
     """
     samples = sounding.part(0, LONGEST_S).resampled(RATE).samples
     spectra = amplitudes(framed(padded(samples, 0, max(len(samples), 2 * SIZE)), SIZE, HOP), SIZE // 2).astype(float)
     power = np.square(spectra) + 1e-30
 
-    # Each bin over its neighbours' mean, so that a slope or a broad resonance is no structure.
-    kernel = np.ones(_BAND + 1)
-    around = np.array([np.convolve(frame, kernel, "same") for frame in spectra + 1e-15])
-    fine = spectra * np.convolve(np.ones(len(_HZ)), kernel, "same") / around - 1
-    heard = (np.sqrt(around[:-_APART] * around[_APART:]) * (_HZ > 100)) + 1e-30
+    # Each bin beside its neighbours' median, so that a slope, an edge or a broad resonance is no structure.
+    near = sliding_window_view(np.pad(spectra, ((0, 0), (_REACH, _REACH)), "reflect"), 2 * _REACH + 1, axis=1)
+    middle, around = np.median(near, axis=2), near.mean(axis=2)
+    fine = (spectra - middle) / (around + 1e-15)
+    heard = (np.sqrt(around[:-_APART] * around[_APART:]) * (_HZ > 150)) + 1e-30
     before, after = fine[:-_APART], fine[_APART:]
     tonality = np.sum(heard * before * after) / (np.sum(heard * (before**2 + after**2)) / 2 + 1e-30)
 

@@ -9,11 +9,12 @@ from functools import cached_property
 import numpy as np
 
 from earmark_analysis.audio.mono import Mono
-from earmark_analysis.audio.segments import SILENCE_DB
 from earmark_analysis.descriptors.base import DescriptorSet
 from earmark_analysis.descriptors.extract import describe, summarise
 
 MOST_RANGES = 14
+HIGHEST_RATE = 40_000
+"""Above 20 kHz, files at 44.1 and 48 kHz differ by their filters alone."""
 
 
 @dataclass(frozen=True)
@@ -47,7 +48,11 @@ class SetInput(Input):
 
     @property
     def highest_frequency(self) -> float:
-        return self.descriptors.highest_frequency
+        return min(self.descriptors.highest_frequency, HIGHEST_RATE / 2)
+
+    def limited(self, mono: Mono) -> Mono:
+        wide = min(mono.rate / 2, self.descriptors.highest_frequency) > self.highest_frequency
+        return mono.resampled(HIGHEST_RATE) if wide else mono
 
     @property
     @abstractmethod
@@ -55,8 +60,7 @@ class SetInput(Input):
         """The names along the last axis."""
 
     def in_words(self) -> str:
-        trimmed = f", without its ends where they stay {SILENCE_DB:g} dB under its peak" * self.descriptors.trims
-        return f"{self.descriptors.in_words()} (mono, {self.descriptors.rate:,} Hz{trimmed})"
+        return f"{self.descriptors.in_words()} (mono, up to {self.highest_frequency / 1000:.3g} kHz)"
 
     @cached_property
     def families(self) -> dict[str, list[int]]:
@@ -86,15 +90,15 @@ class Frames(SetInput):
         return self.descriptors.series
 
     def read(self, mono: Mono) -> np.ndarray:
-        return describe(mono, self.descriptors).frames
+        return describe(self.limited(mono), self.descriptors).frames
 
 
 class Summary(SetInput):
-    """(columns), as `earmark features` writes them, with NaN where one is undefined."""
+    """(columns), those of `earmark features`, with NaN where one is undefined."""
 
     @property
     def columns(self) -> list[str]:
         return self.descriptors.columns
 
     def read(self, mono: Mono) -> np.ndarray:
-        return summarise(mono, self.descriptors).astype(np.float32)
+        return summarise(self.limited(mono), self.descriptors).astype(np.float32)

@@ -13,10 +13,11 @@ import numpy as np
 from earmark_analysis.audio.mono import Mono, mix_down
 from earmark_analysis.audio.segments import notes
 from earmark_analysis.descriptors.cache import Arrays, Cache, remembered
-from earmark_analysis.descriptors.extract import fingerprint, sounding_part
+from earmark_analysis.descriptors.extract import fingerprint
 from earmark_analysis.descriptors.parallel import in_order
 from earmark_analysis.errors import InputError
-from earmark_analysis.learning import familiarity
+from earmark_analysis.learning import duplicates, familiarity
+from earmark_analysis.learning.audible import audible
 from earmark_analysis.learning.checks import naming
 from earmark_analysis.learning.examples import Example
 from earmark_analysis.learning.inputs import Input
@@ -39,6 +40,7 @@ class Described:
     silence_s: float
     one_note: bool
     traits: np.ndarray
+    excerpt: np.ndarray
 
 
 @dataclass
@@ -69,29 +71,40 @@ def load_examples(
 def _describe(inputs: Sequence[Input], cache: Cache | None, example: Example) -> Described | str:
     """The example's descriptors, or the sentence that says why it has none."""
     mono = functools.cache(lambda: mix_down(example.load()))
+    sounding = functools.cache(lambda: audible(mono()))
     cache = cache if example.sha256 else None
 
     def read(wanted: Input) -> np.ndarray:
         key = example.sha256, _code(), _code(Path(inspect.getfile(type(wanted))).parent), wanted
-        return remembered(cache, key, lambda: {"array": wanted.read(mono())})["array"]
+        return remembered(cache, key, lambda: {"array": wanted.read(sounding())})["array"]
 
     try:
-        kept = remembered(cache, (example.sha256, _code(), "facts"), lambda: _facts(mono()))
+        kept = remembered(cache, (example.sha256, _code(), "facts"), lambda: _facts(mono(), sounding()))
         arrays = {wanted: read(wanted) for wanted in inputs}
     except (InputError, OSError) as error:
         return naming(example.name, error)
     rate, channels, sounding_s, silence_s, one_note = kept["facts"].tolist()
     identity = kept["fingerprint"].tobytes().hex()
-    return Described(arrays, identity, int(rate), int(channels), sounding_s, silence_s, bool(one_note), kept["traits"])
+    return Described(
+        arrays,
+        identity,
+        int(rate),
+        int(channels),
+        sounding_s,
+        silence_s,
+        bool(one_note),
+        kept["traits"],
+        kept["excerpt"],
+    )
 
 
-def _facts(mono: Mono) -> Arrays:
-    sounding = sounding_part(mono)
+def _facts(mono: Mono, sounding: Mono) -> Arrays:
     one_note = sounding.duration <= LONGEST_NOTE_S and len(notes(sounding)) <= 1
     return {
         "fingerprint": np.frombuffer(bytes.fromhex(fingerprint(mono)), np.uint8),
         "facts": np.array([mono.rate, mono.channels, sounding.duration, mono.duration - sounding.duration, one_note]),
         "traits": familiarity.traits(sounding),
+        "excerpt": duplicates.excerpt(sounding),
     }
 
 

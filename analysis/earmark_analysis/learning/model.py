@@ -16,6 +16,7 @@ from earmark_analysis.descriptors.extract import sounding_part
 from earmark_analysis.descriptors.silence import strip_zeros
 from earmark_analysis.errors import InputError
 from earmark_analysis.learning import familiarity, storage
+from earmark_analysis.learning.audible import audible
 from earmark_analysis.learning.calibration import probabilities
 from earmark_analysis.learning.card import Card, Preparation
 from earmark_analysis.learning.dataset import Clips
@@ -45,7 +46,7 @@ class Model:
         """
         mono = mix_down(sound)
         try:
-            length = sounding_part(mono).duration
+            length = audible(mono).duration
         except TooLittleSoundError as error:
             return Prediction(0, mono.duration, refusal=str(error))
         pieces = self._pieces(mono) if length > LONGER * self.card.preprocessing.longest_s else []
@@ -92,11 +93,11 @@ class Model:
         known = self.card.preprocessing
         try:
             sounding_part(mono)  # silence is refused before it can be raised to full level
-            ready = _prepared(mono, known.preparation)
+            ready = audible(_prepared(mono, known.preparation))
             if ready.rate > known.rate and known.rate < 2 * self._highest_frequency:
-                ready = replace(ready, samples=strip_zeros(ready.samples)).resampled(known.rate)
+                ready = ready.resampled(known.rate)
             output = self._output(ready)
-            refusal = familiarity.why_foreign(familiarity.traits(sounding_part(ready)), known.familiar)
+            refusal = familiarity.why_foreign(familiarity.traits(ready), known.familiar)
         except TooLittleSoundError as error:
             refusal = str(error)
         if refusal:

@@ -2,7 +2,7 @@
 
 import hashlib
 import json
-from collections.abc import Sequence
+from collections.abc import Hashable, Iterable, Sequence
 from pathlib import Path
 
 import numpy as np
@@ -10,7 +10,7 @@ from threadpoolctl import threadpool_limits
 
 from earmark_analysis.descriptors.cache import Cache
 from earmark_analysis.errors import InputError
-from earmark_analysis.learning import diagnosis, familiarity
+from earmark_analysis.learning import diagnosis, duplicates, familiarity
 from earmark_analysis.learning.calibration import fit_margin, fit_sharpness
 from earmark_analysis.learning.card import Card, Evaluation, Preparation, Preprocessing, Tested
 from earmark_analysis.learning.checks import are_values, check_labels, listed
@@ -124,24 +124,24 @@ def train(
 
 
 def _evaluated(method: Method, loaded: Loaded, seed: int, progress: Progress) -> Evaluated:
-    data = _dataset(loaded)
+    originals = duplicates.originals([each.excerpt for each in loaded.described]) if loaded.described else []
+    data = _dataset(loaded, originals)
     folds = stratified_folds(data.strata, data.groups, seed)
     held_out = evaluate(method, data, folds, HELD_OUT, seed, span(progress, 0, 0.8), len(folds) if method.quick else 1)
     progress(0.8, "Fitting the model to all the clips")
     weights = method.fit(data.without(), seed, span(progress, 0.8, 1))
-    pairs = zip(loaded.examples, loaded.described, strict=True)
-    distinct = {(described.fingerprint, example.label): row for row, (example, described) in enumerate(pairs)}
+    distinct = {pair: row for row, pair in enumerate(zip(originals, data.labels.tolist(), strict=True))}
     names = [example.name for example in loaded.examples]
     return Evaluated(method, data, names, np.sort(list(distinct.values())), folds, held_out, weights, seed)
 
 
-def _dataset(loaded: Loaded) -> Dataset:
+def _dataset(loaded: Loaded, originals: Sequence[int]) -> Dataset:
     labels = [example.label for example in loaded.examples]
-    pairs = zip(loaded.examples, loaded.described, strict=True)
+    if not labels:
+        raise InputError(f"None of the clips’ audio could be used: {listed(loaded.left_out, most=3)}")
     try:
         check_labels(labels)
-        groups = link_groups([(*example.groups, ("audio", described.fingerprint)) for example, described in pairs])
-        check_groups(labels, groups)
+        groups = _groups(loaded, originals)
     except InputError as error:
         if not loaded.left_out:
             raise
@@ -151,6 +151,24 @@ def _dataset(loaded: Loaded) -> Dataset:
         return Dataset(clips, np.array(labels, float), (), groups)
     classes, numbers = np.unique(np.array(labels, object), return_inverse=True)
     return Dataset(clips, numbers, tuple(classes), groups)
+
+
+def _groups(loaded: Loaded, originals: Sequence[int]) -> np.ndarray:
+    """Copies stay together. If that leaves too few groups, as with one tone at many levels, those of one label do."""
+    labels = [example.label for example in loaded.examples]
+    keys = [
+        (*one.groups, ("audio", its.fingerprint)) for one, its in zip(loaded.examples, loaded.described, strict=True)
+    ]
+
+    def linked(copies: Iterable[Hashable]) -> np.ndarray:
+        groups = link_groups([(*own, copy) for own, copy in zip(keys, copies, strict=True)])
+        check_groups(labels, groups)
+        return groups
+
+    try:
+        return linked(originals)
+    except InputError:
+        return linked(zip(originals, labels, strict=True))
 
 
 def _tested(result: Result) -> Tested:

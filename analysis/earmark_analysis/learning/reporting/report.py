@@ -17,8 +17,10 @@ from earmark_analysis.learning.reporting.worth import expected_worth
 from earmark_analysis.learning.study import Evaluated, Study
 from earmark_analysis.report.description import Block, Report, Section, Table, Text
 from earmark_analysis.report.previews import previews
+from earmark_analysis.report.wording import shorten
 
 WORST = 10
+LONGEST_NAME = 36
 
 
 @dataclass(frozen=True)
@@ -144,7 +146,13 @@ def _worst(card: Card, evaluated: Evaluated, examples: Sequence[Example], predic
     loss = losses(evaluated.data, distinct, held_out.output[distinct], card.sharpness)
     worst = distinct[np.argsort(-loss, kind="stable")[:WORST]]
     own = predictions.iloc[worst]
-    rows = pd.DataFrame({"Clip": own["clip"], "True": own["truth"], "Predicted": own["predicted"]})
+    rows = pd.DataFrame(
+        {
+            "Clip": [shorten(name, LONGEST_NAME) for name in own["clip"]],
+            "True": own["truth"],
+            "Predicted": own["predicted"],
+        }
+    )
     if card.classes:
         rows["Probability of the truth"] = own["p_truth"].map("{:.1%}".format)
     loaders = {examples[row].name: examples[row].load for row in worst}

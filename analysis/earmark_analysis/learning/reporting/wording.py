@@ -5,6 +5,8 @@ from collections.abc import Sequence
 from earmark_analysis.learning.card import Card, Evaluation, Score, rounded
 from earmark_analysis.learning.evaluation import Result
 
+FEW_GROUPS = 20
+
 
 def with_interval(score: Score) -> str:
     return score.shown(score.value) + ("" if score.low is None else f" ({score.interval})")
@@ -33,6 +35,10 @@ def summary(target: str, evaluation: Evaluation) -> str:
             f"{opening} That is not shown to beat always naming the commonest class, but its balanced accuracy, "
             f"{in_context(balanced)}, is better than guessing."
         )
+    if deciding.metric == "r_squared":
+        opening += f" Its R², the share of guessing’s squared error that it removes, is {in_context(deciding)}."
+    if deciding.value > (deciding.chance or 0) and evaluation.groups < FEW_GROUPS:
+        return f"{opening} With only {evaluation.groups} independent groups or clips, that could be chance."
     return f"{opening} These clips do not show that it is better than guessing."
 
 
@@ -63,10 +69,12 @@ def independence(card: Card) -> str:
     if evaluation.groups < evaluation.clips:
         grouping = (
             f"The {evaluation.clips:,} clips form {evaluation.groups:,} groups, linked by a shared recording, a group "
-            "attribute or identical audio. No split divides a group."
+            "attribute or being copies of one sound. No split divides a group."
         )
     else:
-        grouping = "No clips share a group or their audio, so each is treated as independent."
+        grouping = (
+            "No clips share a group, and none was found to be a copy of another, so each is treated as independent."
+        )
     if evaluation.same_recording:
         return (
             f"{grouping} Every score is a “same recording” score: test clips come from the recordings that were "
@@ -85,7 +93,8 @@ def methods(card: Card, results: Sequence[Result], others: Sequence[str]) -> lis
     return [
         *card.label_notes,
         *_prepared(card),
-        f"Only the audio was input. Each clip was described by {'; and by '.join(inputs)}.",
+        f"Only the audio was input, without silence or steady noise at its ends. "
+        f"Each clip was described by {'; and by '.join(inputs)}.",
         *dict.fromkeys(result.method.in_words() for result in results),
         f"“Held out” is {card.evaluation.folds}-fold cross-validation, {stratified}, which predicts each clip once. "
         "Scaling, selection and tuning were repeated inside each fold’s training clips. The stored model was then "

@@ -89,9 +89,9 @@ def _overlaps(clips: pd.Index, material: Material) -> Keys:
 def _recorded_once(labels: pd.Series, material: Material, groups: list[str]) -> str:
     """What shows that the classes were each recorded once, though every note is a file of its own; empty if nothing.
 
-    Grouping by anything but the note, such as by instrument, is taken to hold out recordings.
+    Where no column names the recordings, grouping by anything but the note is taken to hold them out.
     """
-    if are_values(labels.tolist()) or any(fold(column) not in NOTE_COLUMNS for column in groups):
+    if are_values(labels.tolist()):
         return ""
 
     def cells(column: str) -> pd.Series:
@@ -103,7 +103,7 @@ def _recorded_once(labels: pd.Series, material: Material, groups: list[str]) -> 
             single = own.groupby(labels).nunique() == 1
             who = "Each class has" if single.all() else "Most classes have"
             return f"{who} one “{column}”" if single.mean() > 0.5 else ""
-    for column in groups:
+    for column in groups if all(fold(column) in NOTE_COLUMNS for column in groups) else ():
         if not pd.MultiIndex.from_arrays([labels, cells(column).reindex(labels.index)]).has_duplicates:
             return f"Each class has one clip for each “{column}”, as if it was recorded once"
     return ""
