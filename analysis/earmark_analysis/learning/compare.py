@@ -151,7 +151,11 @@ def _grid_section(metric: str, protocol: Protocol, grid: Grid, models: Sequence[
         ]
     if marked:
         table[beside] = pd.Series(map(shown, marks), subjects)
-    table = table.T.rename_axis("Method") if len(subjects) == 1 else table.rename_axis("Target")
+    table = (
+        table.T.rename_axis("Method")
+        if len(subjects) == 1 or len(methods) > max(4, len(subjects))
+        else table.rename_axis("Target")
+    )
     caption = f"{METRICS[metric]} by target and method, with 95% intervals."
     caption += " This protocol is optimistic." * protocol.optimistic
     draw = partial(_draw_grid, subjects, cells, metric, marks)
@@ -170,9 +174,9 @@ def _grid_section(metric: str, protocol: Protocol, grid: Grid, models: Sequence[
 def _draw_grid(
     subjects: list[str], cells: dict[str, list[Score | None]], metric: str, marks: list[float | None], figure: Figure
 ) -> None:
-    axes, width = figure.subplots(), 0.8 / len(cells)
+    axes, width = figure.subplots(), min(0.8 / len(cells), 0.12 * len(subjects))
     for index, (method, own) in enumerate(cells.items()):
-        scores = {at - 0.4 + width * (index + 0.5): score for at, score in enumerate(own) if score}
+        scores = {at + width * (index + 0.5 - len(cells) / 2): score for at, score in enumerate(own) if score}
         heights, hatch = [score.value for score in scores.values()], ("", "//", "..")[index // 6 % 3]
         axes.bar(
             list(scores), heights, width, label=shorten(method, 44), fc=COLOURS[index % 6], ec="white", hatch=hatch
@@ -185,7 +189,7 @@ def _draw_grid(
     axes.set_xticks(
         places, [shorten(name, 40).replace(", ", ",\n") for name in subjects], rotation=90 * (len(subjects) > 6)
     )
-    axes.set(ylabel=METRICS[metric], ylim=(None, 1))
+    axes.set(ylabel=METRICS[metric], ylim=(None, 1), xlim=(-0.5, len(subjects) - 0.5))
     if metric == "accuracy":
         axes.yaxis.set_major_formatter(PercentFormatter(1))
     figure.legend(loc="outside lower center", ncols=2)
