@@ -10,9 +10,10 @@ demo: .venv/.runtime
 
 install: .venv/.development
 
+# Three processes suit two cores, as the browser tests mostly wait for sound to play.
 test: install node_modules
 	$(BIN)/python -m tests.browser
-	$(BIN)/pytest --numprocesses 2 --dist loadfile --no-loadscope-reorder
+	$(BIN)/pytest --numprocesses 3 --dist loadfile --no-loadscope-reorder
 
 lint: install node_modules
 	$(BIN)/ruff check .

@@ -8,8 +8,9 @@ from tests.server import server  # noqa: F401
 
 @pytest.hookimpl(trylast=True)
 def pytest_collection_modifyitems(items):
-    """The longest files start first, so that no process is left alone with one at the end."""
-    items.sort(key=lambda item: item.path.name not in ("test_blend_study.py", "test_demo.py"))
+    """Long files start first, so that no process is left alone with one at the end."""
+    longest = ("test_blend_study.py", "test_demo.py", "test_postgresql.py", "test_server.py")
+    items.sort(key=lambda item: (item.path.name not in longest, item.path.parent.name != "listener"))
 
 
 def pytest_sessionfinish(session):

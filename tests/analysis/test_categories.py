@@ -1,18 +1,17 @@
 """The analysis of graded terms."""
 
-import subprocess
-import sys
-
 import numpy as np
 import pandas as pd
 import pytest
 
+from benchmarks.common import usage
 from earmark_analysis.analyses.categories import analyze_categories
 from earmark_analysis.errors import InputError
 from earmark_analysis.report.description import Plot, Space, Text
 from earmark_analysis.report.render import write_report
 from earmark_analysis.stats.screening import Decision
 from tests.analysis.timbre_panels import graded, timbre_study
+from tests.server import EARMARK
 from tests.shared_data import DATA, needs_data
 
 DIMENSIONS = ["dim1", "dim2", "dim3"]
@@ -196,24 +195,8 @@ def test_fm_semantic_has_its_eigenvalues_and_factors_but_no_scale():
 @needs_data
 def test_twenty_thousand_clips_make_a_short_report_in_under_a_gigabyte(tmp_path):
     folder = DATA / "answers/vcc2018_mos"
-    program = (
-        "import resource, sys; from earmark.cli import main; main(sys.argv[1:], standalone_mode=False); "
-        "print(resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / (1024 if sys.platform == 'darwin' else 1))"
-    )
-    arguments = [
-        "analyze",
-        folder / "long.csv",
-        "--kind",
-        "categories",
-        "--clips",
-        folder / "clips.csv",
-        "--out",
-        tmp_path,
-    ]
-    output = subprocess.run(
-        [sys.executable, "-c", program, *arguments], capture_output=True, text=True, check=True
-    ).stdout
-    assert float(output.split()[-1]) < 1e6
+    arguments = [folder / "long.csv", "--kind", "categories", "--clips", folder / "clips.csv", "--out", tmp_path]
+    assert usage([EARMARK, "analyze", *arguments], tmp_path)[1] < 1000
     assert "random-effect fit" in output
     assert (tmp_path / "report.html").stat().st_size < 1e6
     scale = pd.read_csv(tmp_path / "tables/scale.csv")
