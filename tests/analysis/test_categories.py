@@ -196,8 +196,8 @@ def test_fm_semantic_has_its_eigenvalues_and_factors_but_no_scale():
 def test_twenty_thousand_clips_make_a_short_report_in_under_a_gigabyte(tmp_path):
     folder = DATA / "answers/vcc2018_mos"
     arguments = [folder / "long.csv", "--kind", "categories", "--clips", folder / "clips.csv", "--out", tmp_path]
-    assert usage([EARMARK, "analyze", *arguments], tmp_path)[1] < 1000
-    assert "random-effect fit" in output
+    assert usage([EARMARK, "analyze", *arguments], tmp_path, output=tmp_path / "said")[1] < 1000
+    assert "random-effect fit" in (tmp_path / "said").read_text(encoding="utf-8")
     assert (tmp_path / "report.html").stat().st_size < 1e6
     scale = pd.read_csv(tmp_path / "tables/scale.csv")
     assert scale.groupby("method")["value"].count().tolist() == [20_580] * 3
