@@ -171,6 +171,7 @@ def test_expected_quality_follows_scores_that_are_replaced_without_training(clas
         ("class,quality\nbright,1\ndull,2", "no quality for 'middle'"),
         ("class,price\nbright,$5\ndull,2\nmiddle,3", "line 2: the price “\\$5”"),
         ("class,price\ndull,2\nDull,3", "line 3: “dull” is listed twice"),
+        ("class;price\nbright;4.000\ndull;200\nmiddle;300", "line 2: the price “4.000”"),
         ("class,score\ndull,2", "needs a column"),
     ],
 )

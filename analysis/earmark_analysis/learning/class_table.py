@@ -24,7 +24,7 @@ def read_worth(path: Path, card: Card) -> Worth:
         raise InputError(f"{place(path.name, twice.index[0])}: “{twice.iloc[0]}” is listed twice. Keep one row.")
     worth: dict[str, dict[str, float]] = {name: {} for name in names}
     for name in names:
-        doubtful = ambiguous_numbers(table[name].tolist())
+        doubtful = ambiguous_numbers(table[name].tolist(), money=name == "price")
         for line, label in labels.items():
             cell = table.at[line, name]
             try:

@@ -27,12 +27,15 @@ def parse_number(text: str) -> float:
     return number
 
 
-def ambiguous_numbers(column: Collection[str]) -> list[str]:
-    """The cells, such as `1,234`, whose mark may stand for thousands, given how the rest of the column is written."""
+def ambiguous_numbers(column: Collection[str], *, money: bool = False) -> list[str]:
+    """The cells, such as `1,234`, whose mark may stand for thousands, given how the rest of the column is written.
+
+    Money seldom has three decimals, so there every such cell is in doubt.
+    """
     doubtful = [text for text in column if _MAYBE_THOUSANDS.fullmatch(text)]
     others = set(column).difference(doubtful)
     decimal_marks = {max(",.", key=text.rfind) for text in others if "," in text or "." in text} or {"."}
-    return [text for text in doubtful if {text[-4]} != decimal_marks]
+    return [text for text in doubtful if money or {text[-4]} != decimal_marks]
 
 
 def parse_flag(text: str) -> bool:

@@ -1,6 +1,5 @@
 """The clips that a model may learn from, and their attributes as labels, keys and numbers."""
 
-import re
 import unicodedata
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -61,9 +60,7 @@ class Material:
 
     def numbers(self, cells: pd.Series, why: str, *, money: bool = False) -> pd.Series:
         """`cells`, from `filled`, as numbers. `why` continues the message for one that is none."""
-        doubtful = set(ambiguous_numbers(cells.unique().tolist()))
-        if money:  # which has no three decimals
-            doubtful |= {cell for cell in cells if re.fullmatch(r"[1-9]\d{0,2}[.,]\d{3}", cell)}
+        doubtful = set(ambiguous_numbers(cells.unique().tolist(), money=money))
         for clip, cell in cells.drop_duplicates().items():
             if number(cell) is None or cell in doubtful:
                 fault = f"is not a number, {why}"
