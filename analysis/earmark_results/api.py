@@ -25,16 +25,18 @@ class ResearcherView(APIView):
     authentication_classes = (BasicAuthentication, SessionAuthentication)
     permission_classes = (IsAdminUser,)
 
+    def handle_exception(self, exc: Exception) -> Response:
+        if isinstance(exc, InputError):
+            return Response({"code": "invalid", "detail": str(exc)}, 400)
+        return super().handle_exception(exc)
+
 
 class Descriptors(ResearcherView):
     @extend_schema(summary="Describe a set's clips", request=Describing, responses={202: OpenApiTypes.OBJECT})
     def post(self, request: Request, pk: int) -> Response:
         clip_set = find(request, ClipSet, pk, edit=True)
-        try:
-            wanted = validate(Describing, request.data, "The request")
-            return Response(_state(asking.ask_for_descriptors(clip_set, wanted.choices(), wanted.attribute)), 202)
-        except InputError as error:
-            return Response({"code": "invalid", "detail": str(error)}, 400)
+        wanted = validate(Describing, request.data, "The request")
+        return Response(_state(asking.ask_for_descriptors(clip_set, wanted.choices(), wanted.attribute)), 202)
 
 
 class RunState(ResearcherView):

@@ -3,12 +3,11 @@
 from collections.abc import Sequence
 
 from earmark_analysis.errors import InputError
+from earmark_analysis.learning.checks import MOST_MODELS
 from earmark_results.models import TrainedModel
 from earmark_studies.models import Run
 from earmark_studies.runs import queue
 from earmark_studies.wording import some
-
-MOST_MODELS = 50
 
 
 def ask_for_comparison(models: Sequence[TrainedModel]) -> Run:

@@ -68,14 +68,7 @@ class Predicting(serializers.Serializer):
     notes = serializers.BooleanField(default=False, help_text="Also take each file note by note.")
 
 
-class _View(ResearcherView):
-    def handle_exception(self, exc: Exception) -> Response:
-        if isinstance(exc, InputError):
-            return Response({"code": "invalid", "detail": str(exc)}, 400)
-        return super().handle_exception(exc)
-
-
-class Models(_View):
+class Models(ResearcherView):
     @extend_schema(summary="List models, the newest first", operation_id="models_list", responses=ModelList)
     def get(self, request: Request) -> Response:
         rows = access.reachable(request.user, TrainedModel).select_related("run")
@@ -83,19 +76,19 @@ class Models(_View):
         return Response(ModelList(models=models).model_dump(mode="json"))
 
 
-class OneModel(_View):
+class OneModel(ResearcherView):
     @extend_schema(summary="Read a model and its card", responses=ModelDetail)
     def get(self, request: Request, pk: int) -> Response:
         return _detail(request, find(request, TrainedModel, pk))
 
 
-class Download(_View):
+class Download(ResearcherView):
     @extend_schema(summary="Download a model's folder", responses={(200, "application/zip"): OpenApiTypes.BINARY})
     def get(self, request: Request, pk: int) -> StreamingHttpResponse:
         return stored.download(find(request, TrainedModel, pk))
 
 
-class Predictions(_View):
+class Predictions(ResearcherView):
     parser_classes = (MultiPartParser,)
 
     @extend_schema(
@@ -111,14 +104,14 @@ class Predictions(_View):
         return Response(_state(ask_for_predictions(model, **sent.validated_data)), 202)
 
 
-class Comparisons(_View):
+class Comparisons(ResearcherView):
     @extend_schema(summary="Compare models", request=Comparing, responses={202: OpenApiTypes.OBJECT})
     def post(self, request: Request) -> Response:
         wanted = validate(Comparing, request.data, "The request").models
         return Response(_state(ask_for_comparison([find(request, TrainedModel, pk, edit=True) for pk in wanted])), 202)
 
 
-class Worth(_View):
+class Worth(ResearcherView):
     @extend_schema(summary="Set the classes' qualities and prices", request=WorthChanges, responses=ModelDetail)
     def patch(self, request: Request, pk: int) -> Response:
         model = find(request, TrainedModel, pk, edit=True)
@@ -126,7 +119,7 @@ class Worth(_View):
         return _detail(request, model)
 
 
-class Publication(_View):
+class Publication(ResearcherView):
     @extend_schema(summary="Publish a model's page, or change its texts", request=PageTexts, responses=ModelDetail)
     def post(self, request: Request, pk: int) -> Response:
         model = find(request, TrainedModel, pk, edit=True)

@@ -44,10 +44,7 @@ class FromClipSet(ResearcherView):
 
 
 def _train(request: Request, source: Source, *, simulated: bool = False) -> Response:
-    try:
-        runs = ask_for_models(source, validate(TrainingOptions, request.data, "The request"), simulated=simulated)
-    except InputError as error:
-        return Response({"code": "invalid", "detail": str(error)}, 400)
+    runs = ask_for_models(source, validate(TrainingOptions, request.data, "The request"), simulated=simulated)
     return Response({"runs": list(map(_state, runs))}, 202)
 
 

@@ -7,6 +7,8 @@ from earmark_analysis.errors import InputError
 
 MIN_CLIPS_PER_CLASS = 3
 MIN_CLIPS_WITH_VALUES = 10
+MOST_MODELS = 50
+"""In one comparison, and so in one request."""
 
 
 def are_values(labels: Sequence[str | float]) -> bool:

@@ -15,6 +15,7 @@ from scipy import stats
 
 from earmark_analysis.errors import InputError
 from earmark_analysis.learning.card import METRICS, Card, Protocol, Score
+from earmark_analysis.learning.checks import MOST_MODELS
 from earmark_analysis.learning.reporting.tables import scores_table
 from earmark_analysis.learning.reporting.wording import with_interval
 from earmark_analysis.learning.scores import CROSS_VALIDATION_INFLATION
@@ -26,7 +27,6 @@ from earmark_analysis.report.style import COLOURS
 from earmark_analysis.report.wording import count, decimal, shorten
 from earmark_analysis.stats.holm import holm
 
-MOST_MODELS = 50
 LEADING = ("accuracy", "pearson_r")
 PREDICTIONS = "tables/predictions.csv"
 

@@ -124,7 +124,9 @@ def train(
 
 
 def _evaluated(method: Method, loaded: Loaded, seed: int, progress: Progress) -> Evaluated:
-    originals = duplicates.originals([each.excerpt for each in loaded.described]) if loaded.described else []
+    if not loaded.examples:
+        raise InputError(f"None of the clips’ audio could be used: {listed(loaded.left_out, most=3)}")
+    originals = duplicates.originals([each.excerpt for each in loaded.described])
     data = _dataset(loaded, originals)
     folds = stratified_folds(data.strata, data.groups, seed)
     held_out = evaluate(method, data, folds, HELD_OUT, seed, span(progress, 0, 0.8), len(folds) if method.quick else 1)
@@ -137,8 +139,6 @@ def _evaluated(method: Method, loaded: Loaded, seed: int, progress: Progress) ->
 
 def _dataset(loaded: Loaded, originals: Sequence[int]) -> Dataset:
     labels = [example.label for example in loaded.examples]
-    if not labels:
-        raise InputError(f"None of the clips’ audio could be used: {listed(loaded.left_out, most=3)}")
     try:
         check_labels(labels)
         groups = _groups(loaded, originals)

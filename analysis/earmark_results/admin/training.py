@@ -7,10 +7,10 @@ from django.db.models import Model, QuerySet
 from django.http import HttpRequest, HttpResponse
 
 from earmark_analysis.errors import InputError
+from earmark_analysis.learning.checks import MOST_MODELS
 from earmark_results.admin.training_form import TrainingForm
 from earmark_results.training import clips, offers
 from earmark_results.training.clips import Source
-from earmark_results.training.options import MOST_MODELS
 from earmark_results.training.requests import ask_for_models, batch_of, conclude, questions_of
 from earmark_studies.admin.base import show
 from earmark_studies.admin.clips import ClipSetAdmin

@@ -1,7 +1,7 @@
 """The tables that a run analyses, from a study's part or from an imported table."""
 
 import zipfile
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -37,12 +37,13 @@ class Inputs:
 
 
 def inputs_of(run: Run) -> Inputs:
-    decisions = {
-        name: Decision(made["keep"], made["reason"]) for name, made in run.settings.get("decisions", {}).items()
-    }
     found = _of_table(run) if "table" in run.settings else _of_part(run)
-    found.options["decisions"] = decisions
+    found.options["decisions"] = decisions_in(run.settings)
     return found
+
+
+def decisions_in(settings: Mapping[str, Any]) -> dict[str, Decision]:
+    return {name: Decision(made["keep"], made["reason"]) for name, made in settings.get("decisions", {}).items()}
 
 
 def _of_part(run: Run) -> Inputs:

@@ -18,8 +18,8 @@ from earmark_analysis.learning.targets.lesson import Lesson, plan
 from earmark_analysis.learning.targets.material import Material
 from earmark_analysis.learning.targets.panel import Panel
 from earmark_analysis.learning.targets.wanted import Wanted
-from earmark_analysis.stats.screening import Decision
 from earmark_results import asking
+from earmark_results.jobs.inputs import decisions_in
 from earmark_results.training import clips
 from earmark_results.training.clips import Row, Source
 from earmark_studies.answer_table import AnswerTable
@@ -111,9 +111,7 @@ class Lessons:
             return None
         answers = pd.DataFrame(table.rows(), columns=table.header)
         keywords = asking.keywords_of(self.source, self.settings["report"])
-        keywords["decisions"] = {
-            name: Decision(made["keep"], made["reason"]) for name, made in self.settings["decisions"].items()
-        }
+        keywords["decisions"] = decisions_in(self.settings)
         own = {each.name: keywords[each.name] for each in fields(Panel) if each.name in keywords}
         return Panel(answers, str(get_kind(self.source.kind).analysis), self._rated.table, **own)
 

@@ -9,8 +9,6 @@ from earmark_analysis.learning.methods.registry import DEFAULT
 from earmark_analysis.learning.targets.wanted import EVERY_QUESTION, Labelled, Wanted
 from earmark_studies.design.fields import as_list
 
-MOST_MODELS = 50
-
 
 class TrainingOptions(Labelled):
     """A model is trained for each target and method. Several are then compared."""

@@ -7,12 +7,13 @@ from django.db import transaction
 from django.db.models import QuerySet
 
 from earmark_analysis.errors import InputError
+from earmark_analysis.learning.checks import MOST_MODELS
 from earmark_analysis.learning.targets.wanted import SUITED
 from earmark_results import asking, comparing
 from earmark_results.models import TrainedModel
 from earmark_results.published.texts import PageTexts
 from earmark_results.training.clips import Source
-from earmark_results.training.options import MOST_MODELS, TrainingOptions
+from earmark_results.training.options import TrainingOptions
 from earmark_studies.kinds import get_kind
 from earmark_studies.models import Part, Run, randoms
 from earmark_studies.runs import queue

@@ -156,7 +156,7 @@ def _lessons(
     """Every model is checked before the first is trained."""
     from earmark_analysis.learning import clip_table
     from earmark_analysis.learning.catalogue import methods_with
-    from earmark_analysis.learning.compare import MOST_MODELS
+    from earmark_analysis.learning.checks import MOST_MODELS
     from earmark_analysis.learning.methods.registry import DEFAULT
     from earmark_analysis.learning.targets.lesson import plan
     from earmark_analysis.tables.layout import Layout

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from earmark_analysis.learning import calibration
 from earmark_analysis.learning.methods.base import Weights
 
 OWN_SHARE = 0.35
@@ -31,5 +32,4 @@ def probabilities(fitted: Weights, points: np.ndarray) -> np.ndarray:
     pairs = zip(fitted["class_means"], fitted["class_factors"], strict=True)
     distances = np.column_stack([np.square((points - mean) @ factor).sum(axis=1) for mean, factor in pairs])
     evidence = fitted["class_biases"] - (FREEDOM + points.shape[1]) * np.log1p(distances / FREEDOM)
-    odds = np.exp((evidence - evidence.max(axis=1, keepdims=True)) / TEMPERATURE)
-    return odds / odds.sum(axis=1, keepdims=True)
+    return calibration.probabilities(evidence, 1 / TEMPERATURE)

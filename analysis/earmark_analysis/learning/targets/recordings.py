@@ -103,7 +103,9 @@ def _recorded_once(labels: pd.Series, material: Material, groups: list[str]) -> 
             single = own.groupby(labels).nunique() == 1
             who = "Each class has" if single.all() else "Most classes have"
             return f"{who} one “{column}”" if single.mean() > 0.5 else ""
-    for column in groups if all(fold(column) in NOTE_COLUMNS for column in groups) else ():
+    if any(fold(column) not in NOTE_COLUMNS for column in groups):
+        return ""
+    for column in groups:
         if not pd.MultiIndex.from_arrays([labels, cells(column).reindex(labels.index)]).has_duplicates:
             return f"Each class has one clip for each “{column}”, as if it was recorded once"
     return ""
